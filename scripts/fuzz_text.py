@@ -16,12 +16,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["firstword"]):
-    from firstword.cli.options import default_cache_dir
-    from firstword.engines.phonemes.piper import PiperPhonemiser
     from firstword.engines.piper.catalogue import published_voice, voices_folder
     from firstword.engines.piper.config import read_config
     from firstword.errors import FirstwordError
-    from firstword.settings import DEFAULT_VOICE
+    from firstword.phonemes.piper import PiperPhonemiser
+    from firstword.settings import DEFAULT_VOICE, default_cache_dir
     from firstword.text.cutter import Cutter
     from firstword.text.lexicon import Lexicon
     from firstword.text.segments import Passage, Segment, Urgency

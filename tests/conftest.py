@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import settings
 
-from firstword.cli.options import default_cache_dir
 from firstword.errors import FirstwordError
+from firstword.settings import default_cache_dir
 from firstword_bench.kokoro_voices import obtain
 from tests.servers import Server
 

@@ -9,6 +9,7 @@ import numpy as np
 from firstword.core.service import Service
 from firstword.core.voices import LoadedVoice, Voices
 from firstword.engines.engine import Voice
+from firstword.phonemes.transcription import NO_TRANSCRIPTION, Transcription
 from firstword.runtimes import Device
 
 RATE = 8000
@@ -20,6 +21,8 @@ class FakeSpeech:
     text: str
     word_spans: list
     remaining: int
+    transcription: Transcription = NO_TRANSCRIPTION
+    sounds: tuple = ()
 
 
 class FakeEngine:
@@ -37,15 +40,15 @@ class FakeEngine:
         edges = [index * WORD_SAMPLES for index in range(len(segment.words) + 1)]
         return FakeSpeech(segment.spoken_form, list(pairwise(edges)), edges[-1])
 
-    def plan(self, speeches, turn):
+    def plan(self, speeches, control):
         for speech in speeches:
             if "explode" in speech.text:
                 raise RuntimeError(f"cannot say {speech.text}")
 
-    def advance(self, speeches, samples, turn):
+    def advance(self, speeches, samples, control):
         self.entered.set()
         while not self.gate.wait(0.002):
-            turn.check()
+            control.check()
         pieces = []
         for speech in speeches:
             count = min(samples, speech.remaining, RATE)

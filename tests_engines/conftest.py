@@ -15,10 +15,10 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 
-from firstword.cli.options import default_cache_dir
 from firstword.engines.hosted.catalogue import find_adapter, interpreter
 from firstword.engines.hosted.clips import convert_clip
 from firstword.engines.hosted.process import NO_TELEMETRY
+from firstword.settings import default_cache_dir
 from tests.hosted.plugin import write_voice
 from tests.servers import FIRSTWORD, Server, say
 

@@ -1,1 +1,1 @@
-"""The latency and load harness."""
+"""The project's own studies: comparisons with peers, and checks of quality and endurance."""

@@ -24,9 +24,9 @@ from firstword.errors import FirstwordError
 from firstword.runtimes.pytorch import require
 from firstword.settings import DEFAULT_VOICE
 from firstword_bench import gpu_checks, gpu_loads
-from firstword_bench.corpus import read_replies
-from firstword_bench.servers import firstword_server
-from firstword_bench.summary import Figures, holds, machine, table
+from firstword_harness.corpus import read_replies
+from firstword_harness.servers import firstword_server
+from firstword_harness.summary import Figures, holds, machine, table
 
 MOST_LOG_MEL_DB = {"piper": 0.7, "kokoro": 1.3}
 MOST_FIRST_AUDIO_MS = {"piper": 8, "kokoro": 25}

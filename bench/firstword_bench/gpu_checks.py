@@ -14,7 +14,7 @@ from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.kokoro.front import Front
 from firstword.engines.kokoro.generator import Generator
 from firstword.engines.kokoro.shared import prepared_graphs
-from firstword.runtimes import Feed, Network, Turn
+from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
@@ -30,9 +30,9 @@ def begin(engine: Engine[Any], text: str, **delivery: Any) -> Any:
 
 def alone(engine: Engine[Any], text: str, **delivery: Any) -> Floats:
     speech, pieces = begin(engine, text, **delivery), []
-    engine.plan([speech], Turn())
+    engine.plan([speech], StepControl())
     while speech.remaining:
-        pieces += engine.advance([speech], speech.remaining, Turn())
+        pieces += engine.advance([speech], speech.remaining, StepControl())
     return np.concatenate(pieces)
 
 
@@ -51,11 +51,11 @@ def in_a_crowd(
         ]
         if fresh:
             fresh.append((begin(engine, chance.choice(texts), seed=2), None))
-            engine.plan([speech for speech, _ in fresh], Turn())
+            engine.plan([speech for speech, _ in fresh], StepControl())
         speaking += fresh
         chance.shuffle(speaking)
         samples = round(chance.choice((0.01, 0.1, 0.8)) * engine.voice.sample_rate)
-        pieces = engine.advance([speech for speech, _ in speaking], samples, Turn())
+        pieces = engine.advance([speech for speech, _ in speaking], samples, StepControl())
         for (_, kept), piece in zip(speaking, pieces, strict=True):
             if kept is not None:
                 kept.append(piece)
@@ -72,8 +72,8 @@ class _Twin:
         self._networks = PLAIN.load(graph), backend.load(graph)
         self._name, self._found, self.inputs = graph.stem, found, self._networks[0].inputs
 
-    def run(self, feed: Feed, turn: Turn) -> Sequence[Floats]:
-        expected, outputs = (network.run(feed, turn) for network in self._networks)
+    def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
+        expected, outputs = (network.run(feed, control) for network in self._networks)
         for reference, output in zip(expected, outputs, strict=True):
             if "mask" in feed:  # What lies on padding means nothing.
                 mask = feed["mask"].repeat(output.shape[1] // feed["mask"].shape[1], axis=1)
@@ -98,15 +98,18 @@ def kokoro_stages(
             measures = graph.stem.startswith("measure")  # Those are held by their result, below.
             return PLAIN.load(graph) if measures else _Twin(graph, backend, found)
 
-    turn, predictor = Turn(), engine._streamer.predictor
+    control, predictor = StepControl(), engine._streamer.predictor
     scripts = [begin(engine, text).scripts[0] for text in texts]
-    prosodies = Front(graphs.folder, Twins()).read(scripts, turn)
+    prosodies = Front(graphs.folder, Twins()).read(scripts, control)
     reference = Generator(graphs, Twins())
-    prosody, rows = prosodies[0], reference.decode(prosodies, turn)[0]
-    statistics = predictor.regression.predict(reference.features(prosody, rows, turn))
+    prosody, rows = prosodies[0], reference.decode(prosodies, control)[0]
+    statistics = predictor.regression.predict(reference.features(prosody, rows, control))
     inputs = prosody, rows, predictor.source.spectra(prosody.pitch), statistics
     generators = reference, Generator(graphs, backend)
-    yield "chain", snr_db(*(g.pipeline.render(g.begin(*inputs), turn) for g in generators))
-    runs = ((each.pipeline, each.begin_short(*inputs, turn)) for each in generators)
-    yield "chain, measured early", snr_db(*(pipeline.render(run, turn) for pipeline, run in runs))
+    yield "chain", snr_db(*(g.pipeline.render(g.begin(*inputs), control) for g in generators))
+    runs = ((each.pipeline, each.begin_short(*inputs, control)) for each in generators)
+    yield (
+        "chain, measured early",
+        snr_db(*(pipeline.render(run, control) for pipeline, run in runs)),
+    )
     yield from found.items()

@@ -15,21 +15,20 @@ import torch
 from torch import Tensor
 
 from firstword.cli import main
-from firstword.cli.options import default_cache_dir
 from firstword.engines.engine import Engine, EngineSettings
 from firstword.engines.loading import load_engine
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword.runtimes.pytorch import LAYOUTS
 from firstword.runtimes.pytorch.chain import Chain
 from firstword.runtimes.pytorch.cuda import Work
 from firstword.runtimes.pytorch.program import Program
 from firstword.runtimes.pytorch.replays import RECORDERS
-from firstword.settings import DEFAULT_VOICE
+from firstword.settings import DEFAULT_VOICE, default_cache_dir
 from firstword_bench import gpu_loads
-from firstword_bench.corpus import read_replies
 from firstword_bench.gpu_checks import begin
-from firstword_bench.servers import HOST, free_port, running
-from firstword_bench.summary import Figures, percentiles
+from firstword_harness.corpus import read_replies
+from firstword_harness.servers import HOST, free_port, running
+from firstword_harness.summary import Figures, percentiles
 
 FRAMES = (3.0, 2.0, 2.0)  # For each id in turn, which is near the voice's average.
 CHANNELS, FRAME_SAMPLES = 192, 256
@@ -65,9 +64,9 @@ def engine_costs(engine: Engine[Any], texts: list[str]) -> None:
     for first in range(0, len(texts), engine.device.batch):
         batch = texts[first : first + engine.device.batch]
         speaking = [timed("text", begin, engine, text) for text in batch]
-        timed("plan", engine.plan, speaking, Turn())
+        timed("plan", engine.plan, speaking, StepControl())
         while speaking := [speech for speech in speaking if speech.remaining]:
-            samples += sum(map(len, timed("advance", engine.advance, speaking, 1, Turn())))
+            samples += sum(map(len, timed("advance", engine.advance, speaking, 1, StepControl())))
             windows += len(speaking)
     for name, total in seconds.items():
         click.echo(f"{name}: {total * 1000 * engine.voice.sample_rate / samples:.3f} ms a second")

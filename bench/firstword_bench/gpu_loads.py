@@ -11,13 +11,13 @@ import numpy as np
 
 from firstword.audio import Floats
 from firstword.engines.engine import Engine
-from firstword.runtimes import Turn
-from firstword_bench import loads
-from firstword_bench.corpus import read_replies
+from firstword.runtimes import StepControl
 from firstword_bench.gpu_checks import begin
-from firstword_bench.player import AUDIBLE
-from firstword_bench.servers import Server
-from firstword_bench.summary import Figures, spread, summarise
+from firstword_harness import loads
+from firstword_harness.corpus import read_replies
+from firstword_harness.player import AUDIBLE
+from firstword_harness.servers import Server
+from firstword_harness.summary import Figures, spread, summarise
 
 STEP_AUDIO_S = 1.4
 
@@ -31,9 +31,9 @@ def sentences() -> list[str]:
 def first_audio(engine: Engine[Any], text: str) -> Floats:
     """Does what lies between a segment's close and its first audible sample."""
     speech = begin(engine, text)
-    engine.plan([speech], Turn())
+    engine.plan([speech], StepControl())
     while True:
-        (piece,) = engine.advance([speech], 1, Turn())
+        (piece,) = engine.advance([speech], 1, StepControl())
         if not speech.remaining or np.abs(piece).max(initial=0) > AUDIBLE:
             return piece
 
@@ -60,9 +60,11 @@ def throughput(engine: Engine[Any], texts: Sequence[str], seconds: float) -> flo
             fresh = [
                 begin(engine, next(supply)) for _ in range(engine.device.batch - len(speaking))
             ]
-            engine.plan(fresh, Turn())
+            engine.plan(fresh, StepControl())
             speaking += fresh
-            samples += sum(map(len, engine.advance(speaking, round(STEP_AUDIO_S * rate), Turn())))
+            samples += sum(
+                map(len, engine.advance(speaking, round(STEP_AUDIO_S * rate), StepControl()))
+            )
             speaking = [speech for speech in speaking if speech.remaining]
         return samples
 

@@ -19,8 +19,8 @@ import click
 import numpy as np
 
 from firstword.engines.hosted.worker import Job, Samples, Setup
-from firstword_bench.servers import firstword_server
 from firstword_client import Client
+from firstword_harness.servers import firstword_server
 
 ADDED_TARGET_MS, CANCEL_TARGET_MS = 3, 10
 RATE, SEGMENT_SECONDS, PIECE_SECONDS = 44_100, 3, 0.16

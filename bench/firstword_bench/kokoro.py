@@ -18,19 +18,19 @@ from firstword.audio import Floats
 from firstword.cli.options import cache_dir_option
 from firstword.engines.kokoro.catalogue import VoicePack, model_file
 from firstword.engines.kokoro.source import SAMPLE_RATE
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro import KokoroPhonemiser
 from firstword.runtimes.cpus import available_cpus
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 from firstword_bench.compare.lab import Findings
-from firstword_bench.corpus import Script, read_replies
 from firstword_bench.kokoro_quality import quality
 from firstword_bench.kokoro_voices import SHIPPED_VOICES, obtain
-from firstword_bench.loads import alone
-from firstword_bench.player import AUDIBLE
-from firstword_bench.replay import Reply
-from firstword_bench.servers import firstword_server
-from firstword_bench.summary import machine, table
+from firstword_harness.corpus import Script, read_replies
+from firstword_harness.loads import alone
+from firstword_harness.player import AUDIBLE
+from firstword_harness.replay import Reply
+from firstword_harness.servers import firstword_server
+from firstword_harness.summary import machine, table
 
 TIMED_VOICE = "af_heart"
 REPLIES = 4

@@ -16,12 +16,12 @@ from firstword.engines.kokoro.published import Published
 from firstword.engines.kokoro.shared import shared
 from firstword.engines.kokoro.source import SAMPLE_RATE
 from firstword.engines.pipeline import Run
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 from firstword_bench import whisper
 from firstword_bench.compare.lab import Findings
-from firstword_bench.summary import Figures, table
+from firstword_harness.summary import Figures, table
 
 # Written by a model, and in no predictor's fitting. For each language: three one-word replies,
 # three sentences and a long segment, said at these speeds.
@@ -68,16 +68,16 @@ class Take:
 
 
 def _take(engine: KokoroEngine, pack: VoicePack, cache_dir: Path, text: str, speed: float) -> Take:
-    networks, turn = shared(cache_dir), Turn(all_cores=False)
+    networks, control = shared(cache_dir), StepControl(all_cores=False)
     speech = engine.begin(
         speak(Passage.whole(text), pack.language), Delivery(pack.language, speed=speed)
     )
-    engine.plan([speech], turn)
+    engine.plan([speech], control)
     streamed = isinstance(speech.parts[0], Run)
-    (ours,) = engine.advance([speech], speech.remaining, turn)
-    audible = networks.front.read(speech.scripts, turn)[0].audible
+    (ours,) = engine.advance([speech], speech.remaining, control)
+    audible = networks.front.read(speech.scripts, control)[0].audible
     assert isinstance(networks.published, Published)
-    published = networks.published.render(speech.scripts[0], turn) * networks.gain(pack)
+    published = networks.published.render(speech.scripts[0], control) * networks.gain(pack)
     return Take(published, published[audible.start : audible.stop], ours, streamed)
 
 

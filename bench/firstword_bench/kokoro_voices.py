@@ -14,10 +14,10 @@ from pathlib import Path
 
 import click
 
-from firstword.cli.options import default_cache_dir
 from firstword.engines.kokoro.catalogue import VoicePack, find_voice
 from firstword.engines.kokoro.predictor import SHIPPED
 from firstword.errors import FirstwordError, Status
+from firstword.settings import default_cache_dir
 
 NPM_PACKAGE = "kokoro-js@1.2.1"  # The makers' own, with the same files as their repository.
 SHIPPED_VOICES = sorted(path.stem for path in SHIPPED.glob("*.npz"))

@@ -20,9 +20,9 @@ import onnxruntime
 from firstword.audio import Floats
 from firstword.cli.options import cache_dir_option
 from firstword.engines.kokoro.catalogue import VoicePack, find_voice, model_file
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
-from firstword.engines.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
 from firstword.errors import FirstwordError
+from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
 from firstword_bench import whisper

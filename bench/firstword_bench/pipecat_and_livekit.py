@@ -14,12 +14,12 @@ from pathlib import Path
 
 import click
 
-from firstword.cli.options import default_cache_dir
 from firstword.engines.piper.catalogue import published_voice
-from firstword_bench.corpus import PACES, read_replies
+from firstword.settings import default_cache_dir
 from firstword_bench.pipecat_contest import PIPECAT, PIPER, RAW
-from firstword_bench.servers import firstword_server
-from firstword_bench.summary import machine, table
+from firstword_harness.corpus import PACES, read_replies
+from firstword_harness.servers import firstword_server
+from firstword_harness.summary import machine, table
 
 ROOT = Path(__file__).parents[2]
 CLIENT = ROOT / "clients" / "python"

@@ -12,10 +12,10 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
-from firstword_bench import loads
-from firstword_bench.corpus import PACES
-from firstword_bench.targets import Audio, Endpoint, Event, Outcome, Target
 from firstword_client import AsyncClient
+from firstword_harness import loads
+from firstword_harness.corpus import PACES
+from firstword_harness.targets import Audio, Endpoint, Event, Outcome, Target
 
 RAW, CLIENT = "raw gRPC", "Python client"
 PIPECAT, PIPER, LIVEKIT = "Pipecat", "Pipecat's Piper", "LiveKit"

@@ -13,7 +13,7 @@ from pipecat.services.piper.tts import PiperTTSService
 from pipecat.services.tts_service import TTSService
 from pipecat.workers.runner import WorkerRunner
 
-from firstword_bench.targets import Audio, Event, Outcome
+from firstword_harness.targets import Audio, Event, Outcome
 
 
 def piper_service(model: Path) -> TTSService:

@@ -18,13 +18,13 @@ import grpc
 import numpy as np
 
 from firstword.settings import DEFAULT_VOICE, Settings
-from firstword_bench.corpus import read_replies
-from firstword_bench.player import Player
-from firstword_bench.servers import Server, firstword_server
-from firstword_bench.summary import Figures, machine, table
-from firstword_bench.targets import Audio, authorisation
 from firstword_client.v1 import speech_pb2 as wire
 from firstword_client.v1 import speech_pb2_grpc
+from firstword_harness.corpus import read_replies
+from firstword_harness.player import Player
+from firstword_harness.servers import Server, firstword_server
+from firstword_harness.summary import Figures, machine, table
+from firstword_harness.targets import Audio, authorisation
 
 SHARES = {"completed": 0.67, "cancelled": 0.30, "dropped": 0.02, "slow": 0.01}
 UTTERANCES_PER_CALL = 100  # At most, since some calls are dropped.

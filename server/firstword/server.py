@@ -16,7 +16,7 @@ from firstword.runtimes.memory import share_heaps
 from firstword.settings import Settings
 from firstword.telemetry import Telemetry
 from firstword.transports import Transport
-from firstword.transports.grpc_server import GrpcTransport
+from firstword.transports.grpc.server import GrpcTransport
 from firstword.transports.health_file import HealthFile
 from firstword.transports.security import Security, Tls
 from firstword.transports.tasks import first_to_end
@@ -77,11 +77,11 @@ class Server:
             raise FirstwordError("--zeroconf announces the Wyoming address: give --wyoming as well")
         bound: dict[str, Transport] = {"address": GrpcTransport(service, settings.listen, security)}
         if settings.wyoming:
-            from firstword.transports.wyoming_server import WyomingTransport
+            from firstword.transports.wyoming.server import WyomingTransport
 
             bound["wyoming"] = WyomingTransport(service, settings.wyoming, settings.zeroconf)
         if settings.http:
-            from firstword.transports.http_server import HttpTransport
+            from firstword.transports.http.server import HttpTransport
 
             bound["http"] = HttpTransport(
                 service, settings.http, settings.allowed_origins, security

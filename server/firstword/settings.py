@@ -1,5 +1,6 @@
 """What the operator chooses."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,6 +8,10 @@ from firstword.engines.engine import EngineSettings
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+
+
+def default_cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "firstword"
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from firstword.audio.quality import snr_db
 from firstword.errors import FirstwordError
-from firstword_bench import loads
 from firstword_bench.compare.fidelity import align, gain
 from firstword_bench.compare.latency import same_segments
-from firstword_bench.corpus import Script, read_replies
-from firstword_bench.player import Player, speech_seconds
-from firstword_bench.replay import Reply
-from firstword_bench.targets import Audio, Segment
+from firstword_harness import loads
+from firstword_harness.corpus import Script, read_replies
+from firstword_harness.player import Player, speech_seconds
+from firstword_harness.replay import Reply
+from firstword_harness.targets import Audio, Segment
 
 RATE = 1000
 

@@ -9,11 +9,11 @@ from aiohttp import web
 from wyoming.audio import AudioChunk
 from wyoming.event import Event, async_read_event, async_write_event
 
-from firstword_bench import loads
-from firstword_bench.corpus import Script
-from firstword_bench.replay import replay
-from firstword_bench.summary import holds, summarise
-from firstword_bench.targets import Endpoint, Outcome
+from firstword_harness import loads
+from firstword_harness.corpus import Script
+from firstword_harness.replay import replay
+from firstword_harness.summary import holds, summarise
+from firstword_harness.targets import Endpoint, Outcome
 
 RATE = 24_000
 TENTH_S = b"\x00\x10" * (RATE // 10)

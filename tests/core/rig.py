@@ -8,7 +8,7 @@ from firstword.core.narration import run_step
 from firstword.core.session import Session
 from firstword.core.voices import LoadedVoice, Voices
 from firstword.errors import FirstwordError, Status
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from tests.fakes import FakeEngine
 
 
@@ -40,7 +40,7 @@ class Rig:
     def step(self):
         """Begins a step, or ends the one that is running. False if there is none to do."""
         if self.running:
-            run_step([self.running], 0.3, Turn())
+            run_step([self.running], 0.3, StepControl())
             self.session.end_step(self.running, self.now)
             self.running = None
         elif self.session.demand():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from firstword.engines.pipeline import Pipeline
 from firstword.engines.windows import Stage
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 
 
 class Blur:
@@ -17,7 +17,7 @@ class Blur:
     def __init__(self, stage, rows_at_once):
         self.stage, self.rows_at_once, self.lengths = stage, rows_at_once, set()
 
-    def run(self, feed, turn):
+    def run(self, feed, control):
         margin, length = self.stage.margin, feed["x"].shape[1]
         self.lengths.add(length)
         padded = np.pad(feed["x"], [(0, 0), (margin, margin), (0, 0)])
@@ -55,7 +55,9 @@ def test_streamed_equals_whole(chain, lengths, rows_at_once, data):
     made = [[] for _ in runs]
     samples, ends_at = data.draw(st.integers(1, 300)), data.draw(st.sampled_from([0, np.inf]))
     while active := [index for index, run in enumerate(runs) if run.remaining]:
-        pieces = pipeline.advance([runs[index] for index in active], samples, Turn(ends_at=ends_at))
+        pieces = pipeline.advance(
+            [runs[index] for index in active], samples, StepControl(ends_at=ends_at)
+        )
         for index, piece in zip(active, pieces, strict=True):
             made[index].append(piece)
 

@@ -6,7 +6,7 @@ from firstword.audio.quality import difference
 from firstword.engines.engine import EngineSettings
 from firstword.engines.kokoro.shared import _shared
 from firstword.engines.loading import load_engine
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword_bench.gpu_checks import LEAST_SNR_DB, alone, begin, kokoro_stages
 
 TEXTS = ["Yes.", "Not yet."]
@@ -31,8 +31,8 @@ def test_each_stage_on_identical_inputs(kokoro, cache_dir, device):
 
 def test_a_batch_passes_the_gate(kokoro, published):
     speeches = [begin(kokoro, text) for text in TEXTS]
-    kokoro.plan(speeches, Turn())
-    clips = kokoro.advance(speeches, max(speech.remaining for speech in speeches), Turn())
+    kokoro.plan(speeches, StepControl())
+    clips = kokoro.advance(speeches, max(speech.remaining for speech in speeches), StepControl())
     assert difference([alone(published, text) for text in TEXTS], clips, 24000).passes(1.3)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from firstword.engines.engine import Delivery
 from firstword.engines.pipeline import Run
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 
@@ -16,7 +16,7 @@ def begin(engine, text, **delivery):
 
 def plan(engine, text, **delivery):
     speech = begin(engine, text, **delivery)
-    engine.plan([speech], Turn())
+    engine.plan([speech], StepControl())
     return speech
 
 
@@ -27,7 +27,7 @@ def streams(speech):
 def finish(engine, speech, step=10**7):
     pieces, promised = [np.zeros(0, np.float32)], speech.remaining
     while speech.remaining:
-        pieces += engine.advance([speech], step, Turn())
+        pieces += engine.advance([speech], step, StepControl())
     assert sum(map(len, pieces)) == promised
     return np.concatenate(pieces)
 

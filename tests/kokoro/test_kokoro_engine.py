@@ -7,7 +7,7 @@ from firstword.engines.kokoro import parts
 from firstword.engines.kokoro.predictor import MOST_LOG_MEL_DB
 from firstword.engines.kokoro.shared import shared
 from firstword.engines.loading import load_engine
-from firstword.runtimes import AbortedError, Turn
+from firstword.runtimes import AbortedError, StepControl
 from tests.kokoro.speaking import RATE, begin, finish, plan, say, streams
 
 SENTENCE = "Your taxi is waiting outside."
@@ -24,8 +24,10 @@ def test_streamed_audio_passes_the_gate(engine, exact):
 
 def test_exact_audio_is_the_published_graphs_without_its_silence(exact, cache_dir, packs):
     speech, networks = plan(exact, "Stop it."), shared(cache_dir)
-    whole = networks.published.render(speech.scripts[0], Turn()) * networks.gain(packs["af_heart"])
-    kept = networks.front.read(speech.scripts, Turn())[0].audible
+    whole = networks.published.render(speech.scripts[0], StepControl()) * networks.gain(
+        packs["af_heart"]
+    )
+    kept = networks.front.read(speech.scripts, StepControl())[0].audible
     assert np.array_equal(finish(exact, speech), whole[kept.start : kept.stop])
     assert len(kept) < len(whole) - 0.4 * RATE
     assert max(np.abs(whole[: kept.start]).max(), np.abs(whole[kept.stop :]).max()) < 0.004
@@ -40,7 +42,7 @@ def test_audio_depends_on_neither_the_steps_nor_the_seed(engine):
 
 def test_first_audio_needs_only_the_start_of_the_segment(engine):
     speech = plan(engine, SENTENCE)
-    (first,) = engine.advance([speech], 1, Turn())
+    (first,) = engine.advance([speech], 1, StepControl())
     assert np.abs(first).max() > 0.01
     assert speech.remaining > 5 * len(first)
 
@@ -48,10 +50,12 @@ def test_first_audio_needs_only_the_start_of_the_segment(engine):
 def test_a_batch_may_mix_streamed_and_exact_speech(engine):
     cases = [("Yes.", 1.0), ("Not yet.", 2.0), ("…", 1.0), ("Lights are off.", 1.2)]
     speeches = [begin(engine, text, speed=speed) for text, speed in cases]
-    engine.plan(speeches, Turn())
+    engine.plan(speeches, StepControl())
     assert speeches.pop(2).remaining == 0
     del cases[2]
-    for clip, (text, speed) in zip(engine.advance(speeches, 10**6, Turn()), cases, strict=True):
+    for clip, (text, speed) in zip(
+        engine.advance(speeches, 10**6, StepControl()), cases, strict=True
+    ):
         assert difference([say(engine, text, speed=speed)], [clip], RATE).log_mel_db < 0.6
 
 
@@ -92,12 +96,12 @@ def test_the_parts_of_a_segment_follow_one_another(engine, monkeypatch):
 
 
 def test_an_aborted_turn_stops_the_work(engine):
-    speech, turn = plan(engine, "Yes."), Turn()
-    turn.abort()
+    speech, control = plan(engine, "Yes."), StepControl()
+    control.abort()
     with pytest.raises(AbortedError):
-        engine.advance([speech], 1, turn)
+        engine.advance([speech], 1, control)
     with pytest.raises(AbortedError):
-        engine.plan([begin(engine, "No.")], turn)
+        engine.plan([begin(engine, "No.")], control)
 
 
 def test_voices_share_the_networks_and_a_level(engine, cache_dir):

@@ -14,9 +14,9 @@ from firstword.engines.kokoro.generator import Generator
 from firstword.engines.kokoro.parts import split
 from firstword.engines.kokoro.shared import prepared_graphs, shared
 from firstword.engines.kokoro.weights import Weights
-from firstword.engines.phonemes.kokoro.alphabet import IDS
-from firstword.engines.phonemes.transcription import NO_WORD, Transcription
-from firstword.runtimes import Turn
+from firstword.phonemes.kokoro.alphabet import IDS
+from firstword.phonemes.transcription import NO_WORD, Transcription
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend
 from tests.kokoro.speaking import RATE, begin
 
@@ -32,39 +32,39 @@ def generator(graphs):
 
 
 def test_true_statistics_give_the_published_audio(exact, cache_dir, generator):
-    weights, networks, turn = Weights(model_file(cache_dir)), shared(cache_dir), Turn()
-    (prosody,) = networks.front.read(begin(exact, "Sure, it is.").scripts, turn)
-    (rows,) = generator.decode([prosody], turn)
+    weights, networks, control = Weights(model_file(cache_dir)), shared(cache_dir), StepControl()
+    (prosody,) = networks.front.read(begin(exact, "Sure, it is.").scripts, control)
+    (rows,) = generator.decode([prosody], control)
     spectra = measure_source(weights).spectra(prosody.pitch)
-    statistics, samples = generator.measure(prosody, rows, spectra, turn)
+    statistics, samples = generator.measure(prosody, rows, spectra, control)
     whole = samples.flatten()
     # The source's phases follow rounding errors, so only the spectrum can match.
-    published = networks.published.render(prosody.script, turn)
+    published = networks.published.render(prosody.script, control)
     assert difference([published], [whole], RATE).passes(0.6)
 
     run, pieces = generator.begin(prosody, rows, spectra, statistics), []
     while run.remaining:
-        pieces += generator.pipeline.advance([run], 3000, turn)
+        pieces += generator.pipeline.advance([run], 3000, control)
     kept = prosody.audible
     assert snr_db(whole[kept.start : kept.stop], np.concatenate(pieces)) > 80
 
     statistics[:, :6144] = 0  # Those of the early stages.
-    run = generator.begin_short(prosody, rows, spectra, statistics, turn)
-    assert snr_db(whole[kept.start : kept.stop], generator.pipeline.render(run, turn)) > 80
+    run = generator.begin_short(prosody, rows, spectra, statistics, control)
+    assert snr_db(whole[kept.start : kept.stop], generator.pipeline.render(run, control)) > 80
 
 
 def test_padding_changes_nothing(exact, cache_dir, generator):
-    front, turn = shared(cache_dir).front, Turn()
+    front, control = shared(cache_dir).front, StepControl()
     scripts = [begin(exact, text).scripts[0] for text in ("No.", "That one is much longer.")]
-    (alone,), (padded, longer) = front.read(scripts[:1], turn), front.read(scripts, turn)
+    (alone,), (padded, longer) = front.read(scripts[:1], control), front.read(scripts, control)
     assert np.array_equal(alone.frames, padded.frames)
     assert snr_db(alone.pitch, padded.pitch) > 80
-    rows = generator.decode([padded, longer], turn)[0]
-    assert snr_db(generator.decode([alone], turn)[0], rows) > 80
+    rows = generator.decode([padded, longer], control)[0]
+    assert snr_db(generator.decode([alone], control)[0], rows) > 80
 
 
 def test_a_clip_with_no_loud_part_is_not_trimmed(exact, cache_dir):
-    (prosody,) = shared(cache_dir).front.read(begin(exact, "No.").scripts, Turn())
+    (prosody,) = shared(cache_dir).front.read(begin(exact, "No.").scripts, StepControl())
     quiet = replace(prosody, energy=np.full_like(prosody.energy, -9))
     assert quiet.audible == range(300 * len(prosody.energy))
 

@@ -12,7 +12,7 @@ from firstword.core.narration import Narration
 from firstword.core.stream import Stream
 from firstword.core.utterance import Utterance
 from firstword.errors import Status
-from firstword.transports import grpc_server
+from firstword.transports.grpc import server as grpc_server
 from tests.fakes import RATE
 from tests.operations.clients import CLIENTS, Grpc, WebSocket
 from tests.operations.support import EVERY_PORT, alive, eventually, running

@@ -1,9 +1,9 @@
 import psutil
 import pytest
 
-from firstword_bench.servers import Server
 from firstword_bench.soak import SHARES, Record, judge, soak
-from firstword_bench.targets import Endpoint
+from firstword_harness.servers import Server
+from firstword_harness.targets import Endpoint
 from tests.operations.support import eventually, running
 
 

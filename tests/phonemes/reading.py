@@ -2,7 +2,7 @@
 
 import re
 
-from firstword.engines.phonemes.transcription import NO_WORD
+from firstword.phonemes.transcription import NO_WORD
 from firstword.text.segments import Ending, Segment, Word
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"

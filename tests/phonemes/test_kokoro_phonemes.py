@@ -8,10 +8,10 @@ from huggingface_hub import hf_hub_download
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
-from firstword.engines.phonemes.kokoro.alphabet import IDS
-from firstword.engines.phonemes.transcription import NO_WORD
 from firstword.errors import FirstwordError
+from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro.alphabet import IDS
+from firstword.phonemes.transcription import NO_WORD
 from tests.phonemes.reading import assert_well_formed, by_word, segment, spelt
 
 SYMBOLS = {id_: symbol for symbol, id_ in IDS.items()}
@@ -82,7 +82,7 @@ def test_asking_for_english_does_not_make_letter_names_of_the_voices_own_script(
 def test_a_language_that_is_not_loaded_or_installed_is_a_clear_error():
     program = """
 import sys
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro import KokoroPhonemiser
 from firstword.errors import FirstwordError
 from firstword.text.segments import Ending, Segment
 sys.modules["rjieba"] = None

@@ -2,9 +2,9 @@ import pytest
 from pypinyin.constants import PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_normal
 
-from firstword.engines.phonemes import pinyin
-from firstword.engines.phonemes.kokoro.alphabet import IDS
-from firstword.engines.phonemes.kokoro.mandarin import in_ipa
+from firstword.phonemes import pinyin
+from firstword.phonemes.kokoro.alphabet import IDS
+from firstword.phonemes.kokoro.mandarin import in_ipa
 
 
 def readings(text):

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from piper.phoneme_ids import DEFAULT_PHONEME_ID_MAP
 
-from firstword.engines.phonemes.piper import PiperPhonemiser
-from firstword.engines.phonemes.transcription import NO_WORD
 from firstword.errors import FirstwordError
+from firstword.phonemes.piper import PiperPhonemiser
+from firstword.phonemes.transcription import NO_WORD
 from tests.phonemes.reading import assert_well_formed, by_word, segment, spelt
 
 SYMBOLS = {ids[0]: symbol for symbol, ids in DEFAULT_PHONEME_ID_MAP.items() if symbol not in "^$_"}
@@ -200,7 +200,7 @@ def test_a_missing_package_gives_the_install_command(tmp_path, monkeypatch):
 
 def test_english_imports_no_other_language():
     program = (
-        "import sys, firstword.engines.phonemes.piper, firstword.engines.phonemes.kokoro as k;"
+        "import sys, firstword.phonemes.piper, firstword.phonemes.kokoro as k;"
         "k.KokoroPhonemiser('en-US');"
         "print({'pypinyin', 'rjieba', 'pyopenjtalk', 'torch'} & set(sys.modules))"
     )

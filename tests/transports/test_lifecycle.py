@@ -11,8 +11,8 @@ from wyoming.info import Describe
 from wyoming.tts import SynthesizeChunk, SynthesizeStart, SynthesizeStop
 
 from firstword.core.service import Service
-from firstword.transports.http_server import HttpTransport
-from firstword.transports.wyoming_server import WyomingTransport
+from firstword.transports.http.server import HttpTransport
+from firstword.transports.wyoming.server import WyomingTransport
 from tests.servers import FIRSTWORD, Server, clean_environment
 from tests.transports.support import EVERY_PORT, host_and_port
 

@@ -18,7 +18,8 @@ from wyoming.tts import (
 
 from firstword.engines.engine import Voice
 from firstword.errors import FirstwordError
-from firstword.transports import discovery, wyoming_messages
+from firstword.transports.wyoming import discovery
+from firstword.transports.wyoming import messages as wyoming_messages
 from tests.doc_examples import doc_example
 from tests.servers import say
 from tests.transports.support import (

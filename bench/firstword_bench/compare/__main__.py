@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from firstword.cli.options import default_cache_dir
 from firstword.errors import FirstwordError
+from firstword.settings import default_cache_dir
 from firstword_bench.compare import crowds, fidelity, latency
 from firstword_bench.compare.lab import SPLIT, Lab, Part
-from firstword_bench.corpus import PACES, read_replies
-from firstword_bench.plot import plot_first_audio
-from firstword_bench.summary import Figures, table
+from firstword_harness.corpus import PACES, read_replies
+from firstword_harness.plot import plot_first_audio
+from firstword_harness.summary import Figures, table
 
 PIPER_PARTS: list[Part] = [
     *(latency.start, latency.paced, latency.whole),

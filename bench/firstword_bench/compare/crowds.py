@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from firstword.runtimes.cpus import available_cpus
-from firstword_bench import loads
 from firstword_bench.compare.lab import EXACT, FAST, PIPER, WYOMING, Findings, Lab, percentile
-from firstword_bench.servers import firstword_server
-from firstword_bench.summary import Figures, holds, summarise, summary_table, table
-from firstword_bench.targets import Endpoint
+from firstword_harness import loads
+from firstword_harness.servers import firstword_server
+from firstword_harness.summary import Figures, holds, summarise, summary_table, table
+from firstword_harness.targets import Endpoint
 
 PIPER_PROCESSES = "piper-tts, a single-threaded process a core"
 RATES = {"audio_per_second": "audio", "speech_per_second": "non-silent audio"}

@@ -11,12 +11,12 @@ from firstword.audio import Floats, quality
 from firstword.engines.piper.catalogue import published_voice
 from firstword_bench import whisper
 from firstword_bench.compare.lab import EXACT, FAST, PIPER, Findings, Lab
-from firstword_bench.corpus import Script
-from firstword_bench.player import AUDIBLE
-from firstword_bench.replay import speak
-from firstword_bench.summary import table
-from firstword_bench.targets import Endpoint
 from firstword_client.v1 import speech_pb2 as wire
+from firstword_harness.corpus import Script
+from firstword_harness.player import AUDIBLE
+from firstword_harness.replay import speak
+from firstword_harness.summary import table
+from firstword_harness.targets import Endpoint
 
 OTHER_VOICE, HIGH_VOICE = "en_US-john-medium", "en_GB-cori-high"
 # Each is one segment with nothing to spell out, and none is used to calibrate a voice.

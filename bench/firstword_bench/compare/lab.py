@@ -12,8 +12,8 @@ from pathlib import Path
 from firstword.engines.piper.catalogue import published_voice
 from firstword.errors import FirstwordError
 from firstword.runtimes.cpus import available_cpus
-from firstword_bench.servers import HOST, Server, firstword_server, free_port, running
-from firstword_bench.summary import Figures, machine
+from firstword_harness.servers import HOST, Server, firstword_server, free_port, running
+from firstword_harness.summary import Figures, machine
 
 PACKAGE = Path(__file__).parents[1]
 REQUIREMENTS = PACKAGE.parent / "peers.txt"

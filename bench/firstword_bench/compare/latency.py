@@ -5,7 +5,6 @@ import contextlib
 import statistics
 from time import perf_counter
 
-from firstword_bench import loads
 from firstword_bench.compare.lab import (
     EXACT,
     FAST,
@@ -17,11 +16,12 @@ from firstword_bench.compare.lab import (
     Lab,
     percentile,
 )
-from firstword_bench.corpus import PACES, Script
-from firstword_bench.replay import Reply, speak
-from firstword_bench.servers import HOST, firstword_server, free_port
-from firstword_bench.summary import summarise, summary_table, table
-from firstword_bench.targets import Endpoint, Target
+from firstword_harness import loads
+from firstword_harness.corpus import PACES, Script
+from firstword_harness.replay import Reply, speak
+from firstword_harness.servers import HOST, firstword_server, free_port
+from firstword_harness.summary import summarise, summary_table, table
+from firstword_harness.targets import Endpoint, Target
 
 CONTENDERS = (FAST, EXACT, SPLIT, SHERPA, PIPER, WYOMING)
 CANCELS_PER_ROUND = 20

@@ -1,4 +1,4 @@
-"""The `firstword` command. Each subcommand is the function `command` in the module of its name."""
+"""The `firstword` command. Each subcommand is the function `command` in a module of its own."""
 
 import importlib
 from typing import Any
@@ -7,7 +7,10 @@ import click
 
 from firstword.errors import FirstwordError
 
-COMMANDS = ("serve", "say", "explain", "voices", "pull", "doctor", "install", "bench")
+OWN_COMMANDS = ("serve", "say", "explain", "voices", "pull", "doctor", "install")
+COMMANDS = {name: f"firstword.cli.{name}" for name in OWN_COMMANDS} | {
+    "bench": "firstword_harness.command"
+}
 
 
 class Commands(click.Group):
@@ -19,7 +22,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"firstword.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,7 +1,6 @@
 """What every command's flags share."""
 
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from firstword.engines.engine import EngineSettings
+from firstword.settings import default_cache_dir
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -19,10 +19,6 @@ def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Comma
     return click.option(
         flag, *names, envvar=variable, show_envvar=True, **{"show_default": True, **settings}
     )
-
-
-def default_cache_dir() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "firstword"
 
 
 cache_dir_option = option(

@@ -107,7 +107,7 @@ async def _own_server(voice: str, engines: EngineSettings, *, warm: bool) -> Asy
     from firstword.core.service import Service
     from firstword.core.voices import LoadedVoice, Voices
     from firstword.engines.loading import load_engine
-    from firstword.transports.grpc_server import GrpcTransport
+    from firstword.transports.grpc.server import GrpcTransport
 
     service, loaded = Service(), LoadedVoice(load_engine(voice, engines))
     service.voices = Voices([loaded])

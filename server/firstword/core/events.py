@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from firstword.audio.encodings import Encoding
 from firstword.engines.engine import Voice
 from firstword.errors import FirstwordError
+from firstword.text.segments import Notice
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,21 @@ class TimedWord:
 
 
 @dataclass(frozen=True, slots=True)
+class TimedPhoneme:
+    symbol: str
+    viseme: str
+    start_ms: int
+    end_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class TimedMark:
+    name: str
+    text_offset: int
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
 class TimedSegment:
     text_start: int
     text_end: int
@@ -33,6 +49,10 @@ class TimedSegment:
     start_ms: int
     words: tuple[TimedWord, ...]
     times_estimated: bool
+    voice: str = ""
+    language: str = ""
+    phonemes: tuple[TimedPhoneme, ...] = ()
+    marks: tuple[TimedMark, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +97,9 @@ class Ended:
     played_ms: int = 0
     first_audio: FirstAudio | None = None
     error: FirstwordError | None = None
+    skipped: tuple[Notice, ...] = ()
+    tag_problems: tuple[Notice, ...] = ()
+    text_stall_seconds: float = 0.0
 
 
 Event = Started | TimedSegment | Audio | Flushed | Ended
@@ -97,6 +120,11 @@ class Report:
     audio_seconds: float = 0.0
     compute_seconds: float = 0.0
     stall_seconds: float = 0.0  # How long the player sat empty although there was text to speak.
+    text_stall_seconds: float = 0.0  # And how long because the text was late.
     segments: int = 0
+    skipped: int = 0  # Ranges of words that were not spoken.
+    tag_problems: int = 0
+    # Seconds of audio and of computation by voice, since a segment may go to another than `voice`.
+    work: dict[Voice, tuple[float, float]] = field(default_factory=dict)
     cache_hits: int = 0
     cancel_seconds: float | None = None  # From a cancel until its computation had stopped.

@@ -20,7 +20,7 @@ from firstword.core.track import Track
 from firstword.core.voices import Casting
 from firstword.engines.engine import Span, Speech
 from firstword.errors import FirstwordError, Status
-from firstword.runtimes import AbortedError, Turn
+from firstword.runtimes import AbortedError, StepControl
 from firstword.text.lexicon import Lexicon
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
@@ -130,7 +130,9 @@ class Narration:
         )
 
 
-def run_step(narrations: Sequence[Narration], audio_seconds: float, turn: Turn) -> Usage | None:
+def run_step(
+    narrations: Sequence[Narration], audio_seconds: float, control: StepControl
+) -> Usage | None:
     """Moves narrations of one voice on. A failure is not raised, but ends those it concerns."""
     fresh = [narration for narration in narrations if not narration.begun]
     for narration in fresh:
@@ -142,7 +144,7 @@ def run_step(narrations: Sequence[Narration], audio_seconds: float, turn: Turn) 
         narration.text_seconds = time.monotonic() - start
     speaking = {n: n.speech for n in narrations if n.speech and not n.done}
     try:
-        return _synthesise(speaking, fresh, audio_seconds, turn) if speaking else None
+        return _synthesise(speaking, fresh, audio_seconds, control) if speaking else None
     except AbortedError:
         return None
     except Exception as error:
@@ -152,13 +154,16 @@ def run_step(narrations: Sequence[Narration], audio_seconds: float, turn: Turn) 
 
 
 def _synthesise(
-    speaking: dict[Narration, Speech], fresh: list[Narration], audio_seconds: float, turn: Turn
+    speaking: dict[Narration, Speech],
+    fresh: list[Narration],
+    audio_seconds: float,
+    control: StepControl,
 ) -> Usage:
     engine = next(iter(speaking)).casting.voice.engine
     rate, start = engine.voice.sample_rate, time.monotonic()
     if fresh := [narration for narration in fresh if narration in speaking]:
         try:
-            engine.plan([speaking[narration] for narration in fresh], turn)
+            engine.plan([speaking[narration] for narration in fresh], control)
         except AbortedError:
             raise
         except Exception as error:  # Those already under way have no part in it.
@@ -166,16 +171,16 @@ def _synthesise(
                 narration.fail(error)
                 del speaking[narration]
     planned, samples = time.monotonic(), 0
-    turn.ends_at = planned + STEP_SECONDS
+    control.ends_at = planned + STEP_SECONDS
     for narration, speech in speaking.items():
         narration.done = not speech.remaining
     while active := [n for n in speaking if not n.done and not n.events]:
         wanted = max(audio_seconds, 0.01, *(narration.shortfall for narration in active))
-        pieces = engine.advance([speaking[n] for n in active], round(wanted * rate), turn)
+        pieces = engine.advance([speaking[n] for n in active], round(wanted * rate), control)
         for narration, piece in zip(active, pieces, strict=True):
             samples += len(piece)
             narration.accept(piece, speaking[narration])
-        if turn.over:
+        if control.over:
             break
     end = time.monotonic()
     for narration in speaking:

@@ -15,8 +15,8 @@ class Start:
     speaker: str = ""
     encoding: Encoding = Encoding.PCM_S16LE
     sample_rate_hz: int = 0
-    speed: float = 1.0
-    variation: float = 1.0
+    speed: float | None = None  # None, here and below: the preset's, or else the voice's own.
+    variation: float | None = None
     seed: int | None = None
     max_lead_ms: int = 0
     max_chunk_ms: int = 0
@@ -25,6 +25,10 @@ class Start:
     trace_context: Mapping[str, str] = field(default_factory=dict)
     style: str = ""
     emotion: Mapping[str, float] = field(default_factory=dict)
+    wait_for_clause: bool = False
+    volume: float | None = None
+    pitch_semitones: float | None = None
+    phoneme_times: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from firstword.core import limits
 from firstword.core.costs import Costs
 from firstword.core.requests import Start
 from firstword.engines.engine import Delivery, Engine, Voice
-from firstword.engines.phonemes.scripts import foreign_language
 from firstword.errors import FirstwordError, Status
+from firstword.languages import foreign_language
 from firstword.text.lexicon import Entry, Lexicon
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}")
@@ -62,12 +62,14 @@ class Voices:
             raise FirstwordError("`style` and `emotion` would override each other: give only one")
         if start.language and not LANGUAGE_TAG.fullmatch(start.language):
             raise FirstwordError("`language` is not a BCP 47 tag: use one like en-US, or none")
-        check_range("speed", start.speed, limits.SPEEDS)
-        check_range("variation", start.variation, limits.VARIATIONS)
+        speed = 1.0 if start.speed is None else start.speed
+        variation = 1.0 if start.variation is None else start.variation
+        check_range("speed", speed, limits.SPEEDS)
+        check_range("variation", variation, limits.VARIATIONS)
         language = start.language or voice.languages[0]
         emotion = tuple(sorted(start.emotion.items()))
         delivery = Delivery(
-            language, start.speaker, start.speed, start.variation, start.seed, start.style, emotion
+            language, start.speaker, speed, variation, start.seed, start.style, emotion
         )
         _check_controls(voice, delivery, start.lexicon)
         return Casting(loaded, delivery)

@@ -12,7 +12,7 @@ from typing import Protocol
 from firstword.core.costs import Usage
 from firstword.core.narration import Narration, run_step
 from firstword.core.scheduler import Scheduler, Step
-from firstword.runtimes import Device, Turn
+from firstword.runtimes import Device, StepControl
 
 
 class Client(Protocol):
@@ -25,7 +25,7 @@ class Client(Protocol):
 class _Running:
     step: Step[Client]
     narrations: list[Narration]
-    turn: Turn
+    control: StepControl
     started_at: float = field(default_factory=time.monotonic)
     abandoned: int = 0
 
@@ -48,10 +48,10 @@ class Workers:
     def dispatch(self) -> None:
         while step := self.scheduler.next_step(time.monotonic()):
             narrations = [stream.begin_step(self) for stream in step.streams]
-            running = _Running(step, narrations, Turn(step.all_cores))
+            running = _Running(step, narrations, StepControl(step.all_cores))
             self._running |= dict.fromkeys(narrations, running)
             self._idle.clear()
-            future = self._threads.submit(run_step, narrations, step.audio_seconds, running.turn)
+            future = self._threads.submit(run_step, narrations, step.audio_seconds, running.control)
             future.add_done_callback(partial(self._hand_back, running))
 
     def abandon(self, narration: Narration) -> None:
@@ -59,7 +59,7 @@ class Workers:
         running = self._running[narration]
         running.abandoned += 1
         if running.abandoned == len(running.narrations):
-            running.turn.abort()
+            running.control.abort()
 
     async def close(self) -> None:
         await self._idle.wait()

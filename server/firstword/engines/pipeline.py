@@ -8,7 +8,7 @@ import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.windows import Progress, Stage, Window
-from firstword.runtimes import Feed, Network, Turn
+from firstword.runtimes import Feed, Network, StepControl
 
 
 class Rows:
@@ -66,7 +66,7 @@ class Pipeline:
         progress = Progress(self._stages, len(rows), wanted)
         return Run(progress, {0: Rows(rows)}, constants or {}, tracks or {})
 
-    def advance(self, runs: Sequence[Run], samples: int, turn: Turn) -> list[Floats]:
+    def advance(self, runs: Sequence[Run], samples: int, control: StepControl) -> list[Floats]:
         """At least `samples` more of each run, or fewer if it ends or the turn does."""
         targets = [run.progress.position + samples for run in runs]
         made: list[list[Floats]] = [[NO_AUDIO] for _ in runs]
@@ -79,26 +79,28 @@ class Pipeline:
                 break
             # The earliest stage goes first, so that the runs meet in one batch further on.
             batch = due[min(due)]
-            if turn.all_cores and len(runs) == 1:
+            if control.all_cores and len(runs) == 1:
                 most = self.networks[batch[0][1].stage].rows_at_once
                 batch = [(0, w) for w in runs[0].progress.series(batch[0][1], targets[0], most)]
-            outputs = self._run([(runs[index], window) for index, window in batch], turn)
+            outputs = self._run([(runs[index], window) for index, window in batch], control)
             for (index, window), output in zip(batch, outputs, strict=True):
                 made[index].append(self._keep(runs[index], window, output))
-            if turn.over:
+            if control.over:
                 break
         return [np.concatenate(pieces) for pieces in made]
 
-    def render(self, run: Run, turn: Turn) -> Floats:
+    def render(self, run: Run, control: StepControl) -> Floats:
         """All of a run at once."""
-        return self.advance([run], run.remaining, turn)[0]
+        return self.advance([run], run.remaining, control)[0]
 
-    def _run(self, batch: list[tuple[Run, Window]], turn: Turn) -> Floats:
+    def _run(self, batch: list[tuple[Run, Window]], control: StepControl) -> Floats:
         network = self.networks[batch[0][1].stage]
         feeds = [self._feed(run, window, network.inputs) for run, window in batch]
         if len(feeds) == 1:
-            return network.run({name: value[None] for name, value in feeds[0].items()}, turn)[0]
-        return network.run({name: np.stack([f[name] for f in feeds]) for name in feeds[0]}, turn)[0]
+            return network.run({name: value[None] for name, value in feeds[0].items()}, control)[0]
+        return network.run(
+            {name: np.stack([f[name] for f in feeds]) for name in feeds[0]}, control
+        )[0]
 
     @staticmethod
     def _feed(run: Run, window: Window, names: frozenset[str]) -> Feed:

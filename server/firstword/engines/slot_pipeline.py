@@ -10,7 +10,7 @@ import numpy as np
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.pipeline import Pipeline, Run
 from firstword.engines.windows import Progress, Stage
-from firstword.runtimes import Feed, Turn
+from firstword.runtimes import Feed, StepControl
 from firstword.runtimes.backends import Backend
 from firstword.runtimes.pytorch import LAYOUTS
 from firstword.runtimes.pytorch.chain import Chain, Link
@@ -62,7 +62,7 @@ class SlotPipeline(Pipeline):
         tape = self.chain.tape(constants or {}, {"x": rows, **(tracks or {})})
         return SlotRun(progress, {}, tape=tape, position=progress.wanted.start)
 
-    def advance(self, runs: Sequence[Run], samples: int, turn: Turn) -> list[Floats]:
+    def advance(self, runs: Sequence[Run], samples: int, control: StepControl) -> list[Floats]:
         made: list[list[Floats]] = [[] for _ in runs]
         due = [
             (run, run.position + min(samples, run.remaining), pieces)
@@ -70,7 +70,7 @@ class SlotPipeline(Pipeline):
             if isinstance(run, SlotRun) and run.remaining
         ]
         while due:
-            turn.check()
+            control.check()
             most = max(target - run.position for run, target, _ in due)
             shape = self._buckets.fit(len(due), -(-most // self._factor))
             batch, due = due[: shape[0]], due[shape[0] :]
@@ -84,6 +84,6 @@ class SlotPipeline(Pipeline):
                     due.append((run, target, pieces))
                 elif not run.remaining:
                     run.tape = None
-            if turn.over:
+            if control.over:
                 break
         return [each[0] if len(each) == 1 else np.concatenate([NO_AUDIO, *each]) for each in made]

@@ -30,7 +30,7 @@ class AbortedError(Exception):
 
 
 @dataclass
-class Turn:
+class StepControl:
     """One step's use of a worker."""
 
     all_cores: bool = True  # No other stream needs one.
@@ -67,7 +67,7 @@ class Network(Protocol):
     inputs: frozenset[str]
     rows_at_once: int  # The batch that it needs in order to use all cores.
 
-    def run(self, feed: Feed, turn: Turn) -> Sequence[Floats]:
+    def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
         """The outputs in the graph's order, valid until this thread next runs this network."""
 
 

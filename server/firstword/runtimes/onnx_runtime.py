@@ -7,7 +7,7 @@ from pathlib import Path
 import onnxruntime
 
 from firstword.audio import Floats
-from firstword.runtimes import Copies, Feed, Turn
+from firstword.runtimes import Copies, Feed, StepControl
 from firstword.runtimes.cpus import threads_for_one_stream
 
 
@@ -32,16 +32,16 @@ class OnnxNetwork:
         self._one_core = self._all_cores if one_copy or threads == 1 else _open(graph, 1)
         self.inputs = frozenset(value.name for value in self._all_cores.get_inputs())
 
-    def run(self, feed: Feed, turn: Turn) -> Sequence[Floats]:
-        session = self._all_cores if turn.all_cores else self._one_core
+    def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
+        session = self._all_cores if control.all_cores else self._one_core
         options = onnxruntime.RunOptions()
         options.log_severity_level = 4  # It reports an interruption as an error.
-        turn.interrupt = partial(setattr, options, "terminate", True)
-        turn.check()
+        control.interrupt = partial(setattr, options, "terminate", True)
+        control.check()
         try:
             outputs: list[Floats] = session.run(None, feed, options)
         except Exception:
-            turn.check()
+            control.check()
             raise
         return outputs
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from firstword.audio import Floats
-from firstword.runtimes import Copies, Feed, Turn
+from firstword.runtimes import Copies, Feed, StepControl
 from firstword.runtimes.cpus import cpu_device, threads_for_one_stream
 
 
@@ -67,10 +67,10 @@ class OpenVinoNetwork:
         for key in itertools.product(shapes, spreads, range(self.rows_at_once)):
             self.inputs = frozenset(port.any_name for port in self._compiled(*key).inputs)
 
-    def run(self, feed: Feed, turn: Turn) -> Sequence[Floats]:
-        turn.check()
+    def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
+        control.check()
         length = feed["x"].shape[1] if self._lengths else None
-        shape = length if length in self._lengths else None, turn.all_cores and self._streams > 1
+        shape = length if length in self._lengths else None, control.all_cores and self._streams > 1
         rows = len(next(iter(feed.values()))) if self._lengths or self._copies > 1 else 1
         requests = [self._request(*shape, row) for row in range(rows)]
         for row, request in enumerate(requests[1:], 1):

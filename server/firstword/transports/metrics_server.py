@@ -4,7 +4,7 @@ from aiohttp import web
 from prometheus_client import CollectorRegistry, exposition
 
 from firstword.core.service import Service
-from firstword.transports.http_listener import HttpListener
+from firstword.transports.http.listener import HttpListener
 from firstword.transports.security import Security
 
 

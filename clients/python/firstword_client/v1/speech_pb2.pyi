@@ -49,7 +49,7 @@ class SynthesizeRequest(_message.Message):
     def __init__(self, utterance_id: _Optional[str] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., text: _Optional[str] = ..., flush: _Optional[_Union[Flush, _Mapping]] = ..., finish: _Optional[_Union[Finish, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("voice", "language", "format", "speed", "variation", "seed", "max_lead_ms", "trace_context", "max_chunk_ms", "speaker", "plain_text", "lexicon", "style", "emotion")
+    __slots__ = ("voice", "language", "format", "speed", "variation", "seed", "max_lead_ms", "trace_context", "max_chunk_ms", "speaker", "plain_text", "lexicon", "style", "emotion", "wait_for_clause", "volume", "pitch_semitones", "phoneme_times")
     class TraceContextEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -78,6 +78,10 @@ class Start(_message.Message):
     LEXICON_FIELD_NUMBER: _ClassVar[int]
     STYLE_FIELD_NUMBER: _ClassVar[int]
     EMOTION_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FOR_CLAUSE_FIELD_NUMBER: _ClassVar[int]
+    VOLUME_FIELD_NUMBER: _ClassVar[int]
+    PITCH_SEMITONES_FIELD_NUMBER: _ClassVar[int]
+    PHONEME_TIMES_FIELD_NUMBER: _ClassVar[int]
     voice: str
     language: str
     format: AudioFormat
@@ -92,7 +96,11 @@ class Start(_message.Message):
     lexicon: _containers.RepeatedCompositeFieldContainer[Pronunciation]
     style: str
     emotion: _containers.ScalarMap[str, float]
-    def __init__(self, voice: _Optional[str] = ..., language: _Optional[str] = ..., format: _Optional[_Union[AudioFormat, _Mapping]] = ..., speed: _Optional[float] = ..., variation: _Optional[float] = ..., seed: _Optional[int] = ..., max_lead_ms: _Optional[int] = ..., trace_context: _Optional[_Mapping[str, str]] = ..., max_chunk_ms: _Optional[int] = ..., speaker: _Optional[str] = ..., plain_text: bool = ..., lexicon: _Optional[_Iterable[_Union[Pronunciation, _Mapping]]] = ..., style: _Optional[str] = ..., emotion: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    wait_for_clause: bool
+    volume: float
+    pitch_semitones: float
+    phoneme_times: bool
+    def __init__(self, voice: _Optional[str] = ..., language: _Optional[str] = ..., format: _Optional[_Union[AudioFormat, _Mapping]] = ..., speed: _Optional[float] = ..., variation: _Optional[float] = ..., seed: _Optional[int] = ..., max_lead_ms: _Optional[int] = ..., trace_context: _Optional[_Mapping[str, str]] = ..., max_chunk_ms: _Optional[int] = ..., speaker: _Optional[str] = ..., plain_text: bool = ..., lexicon: _Optional[_Iterable[_Union[Pronunciation, _Mapping]]] = ..., style: _Optional[str] = ..., emotion: _Optional[_Mapping[str, float]] = ..., wait_for_clause: bool = ..., volume: _Optional[float] = ..., pitch_semitones: _Optional[float] = ..., phoneme_times: bool = ...) -> None: ...
 
 class Pronunciation(_message.Message):
     __slots__ = ("text", "respelling", "phonemes")
@@ -153,20 +161,50 @@ class Started(_message.Message):
     def __init__(self, voice: _Optional[str] = ..., model_version: _Optional[str] = ..., format: _Optional[_Union[AudioFormat, _Mapping]] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text_start", "text_end", "spoken_form", "start_ms", "words", "times_estimated")
+    __slots__ = ("text_start", "text_end", "spoken_form", "start_ms", "words", "times_estimated", "voice", "language", "phonemes", "marks")
     TEXT_START_FIELD_NUMBER: _ClassVar[int]
     TEXT_END_FIELD_NUMBER: _ClassVar[int]
     SPOKEN_FORM_FIELD_NUMBER: _ClassVar[int]
     START_MS_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
     TIMES_ESTIMATED_FIELD_NUMBER: _ClassVar[int]
+    VOICE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    PHONEMES_FIELD_NUMBER: _ClassVar[int]
+    MARKS_FIELD_NUMBER: _ClassVar[int]
     text_start: int
     text_end: int
     spoken_form: str
     start_ms: int
     words: _containers.RepeatedCompositeFieldContainer[Word]
     times_estimated: bool
-    def __init__(self, text_start: _Optional[int] = ..., text_end: _Optional[int] = ..., spoken_form: _Optional[str] = ..., start_ms: _Optional[int] = ..., words: _Optional[_Iterable[_Union[Word, _Mapping]]] = ..., times_estimated: bool = ...) -> None: ...
+    voice: str
+    language: str
+    phonemes: _containers.RepeatedCompositeFieldContainer[Phoneme]
+    marks: _containers.RepeatedCompositeFieldContainer[Mark]
+    def __init__(self, text_start: _Optional[int] = ..., text_end: _Optional[int] = ..., spoken_form: _Optional[str] = ..., start_ms: _Optional[int] = ..., words: _Optional[_Iterable[_Union[Word, _Mapping]]] = ..., times_estimated: bool = ..., voice: _Optional[str] = ..., language: _Optional[str] = ..., phonemes: _Optional[_Iterable[_Union[Phoneme, _Mapping]]] = ..., marks: _Optional[_Iterable[_Union[Mark, _Mapping]]] = ...) -> None: ...
+
+class Phoneme(_message.Message):
+    __slots__ = ("symbol", "viseme", "start_ms", "end_ms")
+    SYMBOL_FIELD_NUMBER: _ClassVar[int]
+    VISEME_FIELD_NUMBER: _ClassVar[int]
+    START_MS_FIELD_NUMBER: _ClassVar[int]
+    END_MS_FIELD_NUMBER: _ClassVar[int]
+    symbol: str
+    viseme: str
+    start_ms: int
+    end_ms: int
+    def __init__(self, symbol: _Optional[str] = ..., viseme: _Optional[str] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ...) -> None: ...
+
+class Mark(_message.Message):
+    __slots__ = ("name", "text_offset", "at_ms")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TEXT_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    AT_MS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    text_offset: int
+    at_ms: int
+    def __init__(self, name: _Optional[str] = ..., text_offset: _Optional[int] = ..., at_ms: _Optional[int] = ...) -> None: ...
 
 class Word(_message.Message):
     __slots__ = ("text", "text_start", "text_end", "start_ms", "end_ms")
@@ -191,7 +229,7 @@ class Flushed(_message.Message):
     def __init__(self, text_end: _Optional[int] = ..., audio_ms: _Optional[int] = ...) -> None: ...
 
 class Ended(_message.Message):
-    __slots__ = ("reason", "heard_text", "audio_ms", "first_audio_ms", "text_wait_ms", "error_code", "error_message", "played_ms", "queue_ms", "text_processing_ms", "synthesis_ms")
+    __slots__ = ("reason", "heard_text", "audio_ms", "first_audio_ms", "text_wait_ms", "error_code", "error_message", "played_ms", "queue_ms", "text_processing_ms", "synthesis_ms", "skipped", "tag_problems", "text_stall_ms")
     REASON_FIELD_NUMBER: _ClassVar[int]
     HEARD_TEXT_FIELD_NUMBER: _ClassVar[int]
     AUDIO_MS_FIELD_NUMBER: _ClassVar[int]
@@ -203,6 +241,9 @@ class Ended(_message.Message):
     QUEUE_MS_FIELD_NUMBER: _ClassVar[int]
     TEXT_PROCESSING_MS_FIELD_NUMBER: _ClassVar[int]
     SYNTHESIS_MS_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    TAG_PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_STALL_MS_FIELD_NUMBER: _ClassVar[int]
     reason: EndReason
     heard_text: str
     audio_ms: int
@@ -214,7 +255,30 @@ class Ended(_message.Message):
     queue_ms: float
     text_processing_ms: float
     synthesis_ms: float
-    def __init__(self, reason: _Optional[_Union[EndReason, str]] = ..., heard_text: _Optional[str] = ..., audio_ms: _Optional[int] = ..., first_audio_ms: _Optional[float] = ..., text_wait_ms: _Optional[float] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., played_ms: _Optional[int] = ..., queue_ms: _Optional[float] = ..., text_processing_ms: _Optional[float] = ..., synthesis_ms: _Optional[float] = ...) -> None: ...
+    skipped: _containers.RepeatedCompositeFieldContainer[Skipped]
+    tag_problems: _containers.RepeatedCompositeFieldContainer[TagProblem]
+    text_stall_ms: float
+    def __init__(self, reason: _Optional[_Union[EndReason, str]] = ..., heard_text: _Optional[str] = ..., audio_ms: _Optional[int] = ..., first_audio_ms: _Optional[float] = ..., text_wait_ms: _Optional[float] = ..., error_code: _Optional[int] = ..., error_message: _Optional[str] = ..., played_ms: _Optional[int] = ..., queue_ms: _Optional[float] = ..., text_processing_ms: _Optional[float] = ..., synthesis_ms: _Optional[float] = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., tag_problems: _Optional[_Iterable[_Union[TagProblem, _Mapping]]] = ..., text_stall_ms: _Optional[float] = ...) -> None: ...
+
+class Skipped(_message.Message):
+    __slots__ = ("text_start", "text_end", "reason")
+    TEXT_START_FIELD_NUMBER: _ClassVar[int]
+    TEXT_END_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    text_start: int
+    text_end: int
+    reason: str
+    def __init__(self, text_start: _Optional[int] = ..., text_end: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class TagProblem(_message.Message):
+    __slots__ = ("text_start", "text_end", "reason")
+    TEXT_START_FIELD_NUMBER: _ClassVar[int]
+    TEXT_END_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    text_start: int
+    text_end: int
+    reason: str
+    def __init__(self, text_start: _Optional[int] = ..., text_end: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class ListVoicesRequest(_message.Message):
     __slots__ = ()

@@ -25,7 +25,8 @@ from firstword.engines.hosted.voice_file import VoiceFile, read_voice_file
 from firstword.engines.sample_texts import sample_segments
 from firstword.engines.word_times import estimated_spans
 from firstword.errors import FirstwordError, Status
-from firstword.runtimes import Device, Turn
+from firstword.phonemes.transcription import NO_TRANSCRIPTION, Sound, Transcription
+from firstword.runtimes import Device, StepControl
 from firstword.text.segments import Segment
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,8 @@ class HostedSpeech:
     received: int = 0
     sound: Span | None = None  # From the first audible sample so far to the last.
     complete: bool = False
+    transcription: Transcription = NO_TRANSCRIPTION
+    sounds: Sequence[Sound] = ()
 
     @property
     def remaining(self) -> int:
@@ -110,31 +113,35 @@ class HostedEngine:
         weakref.finalize(speech, task.cancel)
         return speech
 
-    def plan(self, speeches: Sequence[HostedSpeech], turn: Turn) -> None:
+    def plan(self, speeches: Sequence[HostedSpeech], control: StepControl) -> None:
         for speech in speeches:
             # Waiting behind a segment that is still streaming would starve that one's listener.
             if not self._supervisor.submit(speech.task):
-                self._receive(speech, turn, None)
+                self._receive(speech, control, None)
 
-    def advance(self, speeches: Sequence[HostedSpeech], samples: int, turn: Turn) -> list[Floats]:
+    def advance(
+        self, speeches: Sequence[HostedSpeech], samples: int, control: StepControl
+    ) -> list[Floats]:
         samples = max(samples, round(LEAST_PIECE_SECONDS * self.voice.sample_rate))
         pieces = []
         for speech in speeches:
             if not len(speech.held):
-                self._receive(speech, turn, min(1.0, max(0.0, turn.ends_at - time.monotonic())))
+                self._receive(
+                    speech, control, min(1.0, max(0.0, control.ends_at - time.monotonic()))
+                )
             pieces.append(speech.held[:samples])
             speech.held = speech.held[samples:]
         return pieces
 
-    def _receive(self, speech: HostedSpeech, turn: Turn, timeout: float | None) -> None:
+    def _receive(self, speech: HostedSpeech, control: StepControl, timeout: float | None) -> None:
         """Waits for a piece, and takes any others that are here with it."""
         results = speech.task.results
-        turn.interrupt = speech.task.cancel
-        turn.check()
+        control.interrupt = speech.task.cancel
+        control.check()
         with contextlib.suppress(Empty):
             while not speech.complete:
                 result, timeout = results.get(timeout=timeout), 0
-                turn.check()
+                control.check()
                 if isinstance(result, FirstwordError):
                     raise result
                 if result:
@@ -149,7 +156,7 @@ class HostedEngine:
             speeches.append(speech := self.begin(segment, delivery))
             self._supervisor.submit(speech.task)
             while not speech.complete:
-                self._receive(speech, Turn(), None)
+                self._receive(speech, StepControl(), None)
         if not np.isfinite(audio := np.concatenate([s.held for s in speeches])).all():
             raise FirstwordError("its audio is not finite: check the model and the device")
         if np.abs(audio).max(initial=0) < 1e-4:

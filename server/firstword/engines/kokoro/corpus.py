@@ -9,8 +9,8 @@ import numpy as np
 from firstword.engines.kokoro.catalogue import VoicePack
 from firstword.engines.kokoro.front import Script
 from firstword.engines.kokoro.predictor import FASTEST, SLOWEST
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
-from firstword.engines.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 

@@ -18,11 +18,12 @@ from firstword.engines.kokoro.predictor import Predictor, predictor_file
 from firstword.engines.kokoro.shared import Shared, shared
 from firstword.engines.kokoro.source import SAMPLE_RATE
 from firstword.engines.kokoro.streaming import Streamer
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
-from firstword.engines.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
 from firstword.engines.pipeline import Run
 from firstword.engines.word_times import word_spans
-from firstword.runtimes import Turn
+from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.transcription import Sound, Transcription
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import plain_backend
 from firstword.text.segments import Segment
 
@@ -35,9 +36,11 @@ LEAST_STEP = 4 * FRAME  # The windows' margins make less cost nearly as much.
 
 @dataclass
 class KokoroSpeech:
+    transcription: Transcription
     scripts: Sequence[Script]  # More than one only if the segment is too long for the model.
     owners: Sequence[int]  # For the ids of all the scripts.
     word_spans: Sequence[Span]
+    sounds: Sequence[Sound] = ()
     parts: deque[Run | Floats] = field(default_factory=deque)  # To stream, or exact audio.
 
     @property
@@ -60,30 +63,36 @@ class KokoroEngine:
 
     def begin(self, segment: Segment, delivery: Delivery) -> KokoroSpeech:
         """The model draws no noise, so `variation` and `seed` change nothing."""
-        parts = list(split(self._phonemiser.transcribe(segment, delivery.language)))
+        transcription = self._phonemiser.transcribe(segment, delivery.language)
+        parts = list(split(transcription))
         return KokoroSpeech(
+            transcription,
             [Script(part.ids, self._pack.style(len(part.ids)), delivery.speed) for part in parts],
             [owner for part in parts for owner in part.owners],
             [(0, 0)] * len(segment.words),
         )
 
-    def plan(self, speeches: Sequence[KokoroSpeech], turn: Turn) -> None:
+    def plan(self, speeches: Sequence[KokoroSpeech], control: StepControl) -> None:
         scripts = [script for speech in speeches for script in speech.scripts]
-        prosodies = self._shared.front.read(scripts, turn) if scripts else []
-        runs = self._streamer.begin(prosodies, turn) if self._streamer else [None] * len(scripts)
+        prosodies = self._shared.front.read(scripts, control) if scripts else []
+        runs = self._streamer.begin(prosodies, control) if self._streamer else [None] * len(scripts)
         planned = zip(prosodies, runs, strict=True)
         for speech in speeches:
             lengths = []
             for prosody, run in islice(planned, len(speech.scripts)):
-                speech.parts.append(run or self._shared.published.trimmed(prosody, turn))
+                speech.parts.append(run or self._shared.published.trimmed(prosody, control))
                 lengths += _id_samples(prosody)
             speech.word_spans = word_spans(speech.owners, lengths, len(speech.word_spans))
 
-    def advance(self, speeches: Sequence[KokoroSpeech], samples: int, turn: Turn) -> list[Floats]:
+    def advance(
+        self, speeches: Sequence[KokoroSpeech], samples: int, control: StepControl
+    ) -> list[Floats]:
         parts = [speech.parts[0] for speech in speeches]
         runs = [part for part in parts if isinstance(part, Run)]
         pipeline = self._streamer and self._streamer.generator.pipeline
-        streamed = iter(pipeline.advance(runs, max(samples, LEAST_STEP), turn) if pipeline else ())
+        streamed = iter(
+            pipeline.advance(runs, max(samples, LEAST_STEP), control) if pipeline else ()
+        )
         for speech, part in zip(speeches, parts, strict=True):
             if not isinstance(part, Run) or not part.remaining:
                 speech.parts.popleft()

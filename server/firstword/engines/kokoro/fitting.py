@@ -25,7 +25,7 @@ from firstword.engines.kokoro.source import HOP, SAMPLE_RATE, SPAN, Source, pola
 from firstword.engines.kokoro.streaming import Streamer
 from firstword.engines.kokoro.weights import Weights
 from firstword.errors import FirstwordError, Status
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend, candidates
 
 LESSONS = (240, 480)  # The second only if the first falls short.
@@ -62,20 +62,20 @@ class Fitter:
 
     def measure(self, script: Script) -> tuple[list[Floats], Floats]:
         """A clip's features, and its true statistics."""
-        turn = Turn()
-        (prosody,) = self._front.read([script], turn)
-        (rows,) = self._generator.decode([prosody], turn)
+        control = StepControl()
+        (prosody,) = self._front.read([script], control)
+        (rows,) = self._generator.decode([prosody], control)
         spectra = self._source.spectra(prosody.pitch)
-        statistics, _ = self._generator.measure(prosody, rows, spectra, turn)
-        return self._generator.features(prosody, rows, turn), statistics
+        statistics, _ = self._generator.measure(prosody, rows, spectra, control)
+        return self._generator.features(prosody, rows, control), statistics
 
     def _check(self, predictor: Predictor, scripts: list[Script]) -> tuple[Difference, ...]:
         streamer, pairs = Streamer(self._generator, predictor), []
         for script in tqdm(scripts, "Checking it", unit="phrase"):
-            (prosody,) = self._front.read([script], Turn())
+            (prosody,) = self._front.read([script], StepControl())
             exact, streamed = (
-                self._published.trimmed(prosody, Turn()),
-                streamer.render(prosody, Turn()),
+                self._published.trimmed(prosody, StepControl()),
+                streamer.render(prosody, StepControl()),
             )
             # A predictor that declines an ordinary phrase has failed on it.
             pairs.append((exact, np.zeros_like(exact) if streamed is None else streamed))

@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from firstword.audio import Floats
 from firstword.engines.kokoro.source import ROW
-from firstword.runtimes import Network, Turn
+from firstword.runtimes import Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 
 STYLE = 128  # A style is this many values for the sound, and then as many for the prosody.
@@ -52,18 +52,18 @@ class Front:
         self._text = plain.load(folder / "text.onnx")
         self._prosody = plain.load(folder / "prosody.onnx")
 
-    def read(self, scripts: Sequence[Script], turn: Turn) -> list[Prosody]:
+    def read(self, scripts: Sequence[Script], control: StepControl) -> list[Prosody]:
         style = np.stack([script.style[None, STYLE:] for script in scripts])
         ids, mask = padded([np.array(script.ids, np.int64) for script in scripts])
         durations, context, sounds = self._text.run(
-            {"ids": ids, "mask": mask, "style": style}, turn
+            {"ids": ids, "mask": mask, "style": style}, control
         )
         frames = [
             np.maximum(np.rint(each[: len(script.ids), 0] / script.speed), 1).astype(np.int64)
             for script, each in zip(scripts, durations, strict=True)
         ]
         x, mask = padded([_spread(*pair) for pair in zip(context, frames, strict=True)])
-        pitch, energy = self._prosody.run({"x": x, "mask": mask, "style": style}, turn)
+        pitch, energy = self._prosody.run({"x": x, "mask": mask, "style": style}, control)
         return [
             Prosody(
                 script,
@@ -76,7 +76,7 @@ class Front:
         ]
 
 
-def decode(decoder: Network, prosodies: Sequence[Prosody], turn: Turn) -> list[Floats]:
+def decode(decoder: Network, prosodies: Sequence[Prosody], control: StepControl) -> list[Floats]:
     """The generator's input for each."""
     length = bucket(max(len(each.pitch) for each in prosodies) // 2)
     x, mask = padded([_spread(each.sounds, each.frames) for each in prosodies], length)
@@ -87,7 +87,7 @@ def decode(decoder: Network, prosodies: Sequence[Prosody], turn: Turn) -> list[F
         "pitch": padded([each.pitch.reshape(-1, 2) for each in prosodies], length)[0],
         "energy": padded([each.energy.reshape(-1, 2) for each in prosodies], length)[0],
     }
-    outputs = decoder.run(feed, turn)[0]
+    outputs = decoder.run(feed, control)[0]
     return [rows[: len(each.pitch)].copy() for rows, each in zip(outputs, prosodies, strict=True)]
 
 

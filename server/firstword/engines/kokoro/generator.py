@@ -12,7 +12,7 @@ from firstword.engines.kokoro.predictor import features
 from firstword.engines.pipeline import Pipeline, Rows, Run
 from firstword.engines.prepared import Prepared
 from firstword.engines.windows import Stage, Window
-from firstword.runtimes import Feed, Network, Turn
+from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.backends import Backend
 
 STYLING_FILE = "styling.npy"
@@ -71,21 +71,26 @@ class Generator:
             self._measuring.append(TorchNetwork(graph, self.backend.device, length))
             length *= self._stages[index].factor
 
-    def decode(self, prosodies: Sequence[Prosody], turn: Turn) -> list[Floats]:
-        return decode(self._decoder, prosodies, turn)
+    def decode(self, prosodies: Sequence[Prosody], control: StepControl) -> list[Floats]:
+        return decode(self._decoder, prosodies, control)
 
-    def features(self, prosody: Prosody, rows: Floats, turn: Turn) -> list[Floats]:
-        return features(prosody, self._summary.run({"x": rows[None]}, turn)[0][0])
+    def features(self, prosody: Prosody, rows: Floats, control: StepControl) -> list[Floats]:
+        return features(prosody, self._summary.run({"x": rows[None]}, control)[0][0])
 
     def begin(self, prosody: Prosody, rows: Floats, spectra: Floats, statistics: Floats) -> Run:
         terms = self._terms(prosody.script.style, statistics)
         return self.pipeline.begin(rows, terms, self._tracks(spectra), prosody.audible)
 
     def begin_short(
-        self, prosody: Prosody, rows: Floats, spectra: Floats, statistics: Floats, turn: Turn
+        self,
+        prosody: Prosody,
+        rows: Floats,
+        spectra: Floats,
+        statistics: Floats,
+        control: StepControl,
     ) -> Run:
         """Takes a clip through its early stages at once, with their true statistics."""
-        early, measured = self.measure(prosody, rows, spectra, turn, EARLY_STAGES)
+        early, measured = self.measure(prosody, rows, spectra, control, EARLY_STAGES)
         if self.backend.runtime == "torch":  # Its stages are one launch, which cannot start midway.
             statistics = np.concatenate([early, statistics[:, early.shape[1] :]], axis=1)
             return self.begin(prosody, rows, spectra, statistics)
@@ -97,7 +102,12 @@ class Generator:
         return run
 
     def measure(
-        self, prosody: Prosody, rows: Floats, spectra: Floats, turn: Turn, stages: int | None = None
+        self,
+        prosody: Prosody,
+        rows: Floats,
+        spectra: Floats,
+        control: StepControl,
+        stages: int | None = None,
     ) -> tuple[Floats, Floats]:
         """A whole clip's true statistics, and the rows that come out of the last stage."""
         terms = self._terms(prosody.script.style, np.zeros((2, 1), np.float32))
@@ -107,7 +117,7 @@ class Generator:
             for name, track in (self._tracks(spectra) | {"x": rows}).items():
                 if name in network.inputs:
                     feed[name], feed["mask"] = padded([track], length)
-            y, *found = network.run({name: feed[name] for name in network.inputs}, turn)
+            y, *found = network.run({name: feed[name] for name in network.inputs}, control)
             rows = stage.aligned(y[0], length)[: len(rows) * stage.factor]
             length *= stage.factor
             moments += [each[0] for each in found]

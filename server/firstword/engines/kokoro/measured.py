@@ -11,7 +11,7 @@ from firstword.engines.kokoro.front import Prosody
 from firstword.engines.kokoro.generator import Generator
 from firstword.engines.kokoro.source import Source
 from firstword.engines.prepared import Prepared, prepare
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend
 
 SOURCE_FILE = "source.npz"
@@ -30,9 +30,11 @@ class Measured:
     def load(self) -> None:
         pass
 
-    def trimmed(self, prosody: Prosody, turn: Turn) -> Floats:
-        (rows,) = self._generator.decode([prosody], turn)
-        _, audio = self._generator.measure(prosody, rows, self._source.spectra(prosody.pitch), turn)
+    def trimmed(self, prosody: Prosody, control: StepControl) -> Floats:
+        (rows,) = self._generator.decode([prosody], control)
+        _, audio = self._generator.measure(
+            prosody, rows, self._source.spectra(prosody.pitch), control
+        )
         return audio[prosody.audible.start : prosody.audible.stop, 0].copy()
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from firstword.engines.kokoro.catalogue import MOST_PHONEMES
-from firstword.engines.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
-from firstword.engines.phonemes.transcription import NO_WORD, Transcription
+from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.transcription import NO_WORD, Transcription
 
 # How good a cut after each id is.
 CUTS = {IDS[mark]: rank for rank, marks in enumerate((" ", ",;:—", ".!?…"), 1) for mark in marks}

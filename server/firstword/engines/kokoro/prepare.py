@@ -21,11 +21,11 @@ from firstword.engines.kokoro.shared import without_int8
 from firstword.engines.kokoro.source import SAMPLE_RATE
 from firstword.engines.kokoro.streaming import Streamer
 from firstword.engines.kokoro.weights import Weights
-from firstword.engines.phonemes.kokoro import KokoroPhonemiser
 from firstword.engines.prepared import Prepared
 from firstword.engines.sample_texts import sample_segments
 from firstword.errors import FirstwordError
-from firstword.runtimes import Turn
+from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend
 
 MOST_ROUNDING_DB = 0.45  # Of log-mel difference, which leaves the predictor most of the gate.
@@ -59,7 +59,9 @@ def build_graphs(folder: Path, model: str) -> dict[str, Any]:
 
 def measure_level(folder: Path, model: str, voice: str) -> dict[str, Any]:
     published = Published(Path(model))
-    clips = [published.render(script, Turn()) for script in _samples(read_voice(Path(voice)))]
+    clips = [
+        published.render(script, StepControl()) for script in _samples(read_voice(Path(voice)))
+    ]
     sounding = [np.flatnonzero(np.abs(clip) >= np.abs(clip).max() / 100) for clip in clips]
     if not all(map(len, sounding)):
         raise FirstwordError(f"{voice} makes no sound with Kokoro-82M v1.0: use another voice")
@@ -79,15 +81,15 @@ def choose_backend(
     """Predictors are checked with the arithmetic's error in them, so this sees that alone."""
     fitted = Predictor.load(Path(predictor))
     assert fitted
-    (prosody,) = Front(Path(graphs)).read(_samples(read_voice(Path(voice)))[:1], Turn())
+    (prosody,) = Front(Path(graphs)).read(_samples(read_voice(Path(voice)))[:1], StepControl())
 
     @functools.cache
     def load(backend: Backend) -> Renderer:
         if backend.int8:
             return load(without_int8(backend))
         streamer = Streamer(Generator(Prepared(Path(graphs), facts), backend), fitted)
-        turn = Turn(all_cores=False)
-        return lambda: [each for each in [streamer.render(prosody, turn)] if each is not None]
+        control = StepControl(all_cores=False)
+        return lambda: [each for each in [streamer.render(prosody, control)] if each is not None]
 
     return choose(load, load(Backend())(), SAMPLE_RATE, MOST_ROUNDING_DB, runtime, exact=exact)
 

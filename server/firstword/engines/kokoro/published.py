@@ -7,7 +7,7 @@ import numpy as np
 
 from firstword.audio import Floats
 from firstword.engines.kokoro.front import Prosody, Script
-from firstword.runtimes import Feed, Network, Turn
+from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 
 
@@ -23,14 +23,14 @@ class Published:
             self._network = self._network or OnnxNetwork(self._model, one_copy=True)
             return self._network
 
-    def render(self, script: Script, turn: Turn) -> Floats:
+    def render(self, script: Script, control: StepControl) -> Floats:
         feed: Feed = {
             "input_ids": np.array([script.ids], np.int64),
             "style": script.style[None],
             "speed": np.array([script.speed], np.float32),
         }
-        return self.load().run(feed, turn)[0].ravel()
+        return self.load().run(feed, control)[0].ravel()
 
-    def trimmed(self, prosody: Prosody, turn: Turn) -> Floats:
+    def trimmed(self, prosody: Prosody, control: StepControl) -> Floats:
         audible = prosody.audible
-        return self.render(prosody.script, turn)[audible.start : audible.stop]
+        return self.render(prosody.script, control)[audible.start : audible.stop]

@@ -8,7 +8,7 @@ from firstword.engines.kokoro.front import Prosody
 from firstword.engines.kokoro.generator import SHORT_FRAMES, Generator
 from firstword.engines.kokoro.predictor import FASTEST, SLOWEST, Predictor
 from firstword.engines.pipeline import Run
-from firstword.runtimes import Turn
+from firstword.runtimes import StepControl
 
 SLACK = 1e-4  # A speed arrives as a float32.
 
@@ -18,26 +18,26 @@ class Streamer:
     generator: Generator
     predictor: Predictor
 
-    def begin(self, prosodies: Sequence[Prosody], turn: Turn) -> list[Run | None]:
+    def begin(self, prosodies: Sequence[Prosody], control: StepControl) -> list[Run | None]:
         """None for a clip outside what the predictor is known to be good for."""
         covered = [SLOWEST - SLACK <= each.script.speed <= FASTEST + SLACK for each in prosodies]
         chosen = [each for each, yes in zip(prosodies, covered, strict=True) if yes]
-        rows = iter(self.generator.decode(chosen, turn) if chosen else ())
+        rows = iter(self.generator.decode(chosen, control) if chosen else ())
         return [
-            self._begin(each, next(rows), turn) if yes else None
+            self._begin(each, next(rows), control) if yes else None
             for each, yes in zip(prosodies, covered, strict=True)
         ]
 
-    def render(self, prosody: Prosody, turn: Turn) -> Floats | None:
-        (run,) = self.begin([prosody], turn)
-        return self.generator.pipeline.render(run, turn) if run else None
+    def render(self, prosody: Prosody, control: StepControl) -> Floats | None:
+        (run,) = self.begin([prosody], control)
+        return self.generator.pipeline.render(run, control) if run else None
 
-    def _begin(self, prosody: Prosody, rows: Floats, turn: Turn) -> Run | None:
-        features = self.generator.features(prosody, rows, turn)
+    def _begin(self, prosody: Prosody, rows: Floats, control: StepControl) -> Run | None:
+        features = self.generator.features(prosody, rows, control)
         if not self.predictor.regression.novelty(features) <= 1:
             return None
         statistics = self.predictor.regression.predict(features)
         spectra = self.predictor.source.spectra(prosody.pitch)
         if prosody.frames.sum() <= SHORT_FRAMES:
-            return self.generator.begin_short(prosody, rows, spectra, statistics, turn)
+            return self.generator.begin_short(prosody, rows, spectra, statistics, control)
         return self.generator.begin(prosody, rows, spectra, statistics)

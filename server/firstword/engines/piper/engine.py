@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.choosing import chosen_backend
 from firstword.engines.engine import Delivery, EngineSettings, Span, Voice
-from firstword.engines.phonemes.piper import PiperPhonemiser
 from firstword.engines.pipeline import Run
 from firstword.engines.piper.catalogue import VoiceFiles, voices_folder
 from firstword.engines.piper.config import read_config, speaker_ids
@@ -16,7 +15,9 @@ from firstword.engines.piper.networks import PublishedNetwork, Script, StreamedN
 from firstword.engines.prepared import prepare
 from firstword.engines.word_times import word_spans
 from firstword.errors import FirstwordError
-from firstword.runtimes import Turn
+from firstword.phonemes.piper import PiperPhonemiser
+from firstword.phonemes.transcription import Sound, Transcription
+from firstword.runtimes import StepControl
 from firstword.runtimes.backends import plain_backend
 from firstword.text.segments import Segment
 
@@ -29,9 +30,10 @@ PREPARE = "firstword.engines.piper.prepare"
 @dataclass
 class PiperSpeech:
     script: Script
-    owners: Sequence[int]
+    transcription: Transcription
     words: int
     word_spans: Sequence[Span] = ()
+    sounds: Sequence[Sound] = ()
     run: Run | None = None
     audio: Floats | None = None  # What is left of it, from a voice that cannot be streamed.
 
@@ -86,30 +88,34 @@ class PiperEngine:
             delivery.seed,
         )
         words = len(segment.words)
-        return PiperSpeech(script, transcription.owners, words, [(0, 0)] * words)
+        return PiperSpeech(script, transcription, words, [(0, 0)] * words)
 
-    def plan(self, speeches: Sequence[PiperSpeech], turn: Turn) -> None:
+    def plan(self, speeches: Sequence[PiperSpeech], control: StepControl) -> None:
         speeches = [speech for speech in speeches if speech.script.ids]
         if isinstance(self._network, PublishedNetwork):
             for speech in speeches:
-                speech.audio = self._network.render(speech.script, turn)
-                even = [len(speech.audio) // len(speech.owners)] * len(speech.owners)
-                speech.word_spans = word_spans(speech.owners, even, speech.words)
+                speech.audio = self._network.render(speech.script, control)
+                even = [len(speech.audio) // len(speech.transcription.owners)] * len(
+                    speech.transcription.owners
+                )
+                speech.word_spans = word_spans(speech.transcription.owners, even, speech.words)
         elif speeches:
-            plans = self._network.plan([speech.script for speech in speeches], turn)
+            plans = self._network.plan([speech.script for speech in speeches], control)
             for speech, (run, frames) in zip(speeches, plans, strict=True):
                 samples = (frames * self._network.samples_per_frame).tolist()
                 speech.run, speech.word_spans = (
                     run,
-                    word_spans(speech.owners, samples, speech.words),
+                    word_spans(speech.transcription.owners, samples, speech.words),
                 )
 
-    def advance(self, speeches: Sequence[PiperSpeech], samples: int, turn: Turn) -> list[Floats]:
+    def advance(
+        self, speeches: Sequence[PiperSpeech], samples: int, control: StepControl
+    ) -> list[Floats]:
         if isinstance(self._network, PublishedNetwork):
             pieces = [NO_AUDIO if speech.audio is None else speech.audio for speech in speeches]
             for speech in speeches:
                 speech.audio = None
         else:
             runs = [speech.run for speech in speeches if speech.run]
-            pieces = self._network.advance(runs, samples, turn)
+            pieces = self._network.advance(runs, samples, control)
         return [piece * self._gain for piece in pieces]

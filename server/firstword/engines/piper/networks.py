@@ -12,7 +12,7 @@ import numpy.typing as npt
 from firstword.audio import Floats
 from firstword.engines.pipeline import Pipeline, Run
 from firstword.engines.windows import Stage
-from firstword.runtimes import Copies, Network, Turn
+from firstword.runtimes import Copies, Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 
@@ -73,7 +73,7 @@ class StreamedNetwork:
             rate *= stage.factor
         return Pipeline(self.stages, networks)
 
-    def plan(self, scripts: Sequence[Script], turn: Turn) -> list[tuple[Run, Frames]]:
+    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[tuple[Run, Frames]]:
         """Each script's run, and the frames that each of its ids lasts."""
         shape = len(scripts), max(len(script.ids) for script in scripts)
         feed: dict[str, npt.NDArray[Any]] = {
@@ -87,7 +87,7 @@ class StreamedNetwork:
             count = len(script.ids)
             feed["ids"][row, :count], feed["mask"][row, :count] = script.ids, 1
             feed["noise"][row, :count] = random.standard_normal((count, 2)) * script.duration_noise
-        outputs = self._encoder.run(feed, turn)
+        outputs = self._encoder.run(feed, control)
 
         plans = []
         for script, random, mean, spread, durations in zip(
@@ -103,13 +103,13 @@ class StreamedNetwork:
             plans.append((run, frames))
         return plans
 
-    def advance(self, runs: Sequence[Run], samples: int, turn: Turn) -> list[Floats]:
+    def advance(self, runs: Sequence[Run], samples: int, control: StepControl) -> list[Floats]:
         """Less than the opening costs as much, and leading silence would force a second pass."""
         least = OPENING_FRAMES * self.samples_per_frame
-        return self.pipeline.advance(runs, max(samples, least), turn)
+        return self.pipeline.advance(runs, max(samples, least), control)
 
-    def render(self, script: Script, turn: Turn) -> Floats:
-        return self.pipeline.render(self.plan([script], turn)[0][0], turn)
+    def render(self, script: Script, control: StepControl) -> Floats:
+        return self.pipeline.render(self.plan([script], control)[0][0], control)
 
 
 def _whole_frames(durations: Floats, speed: float) -> Frames:
@@ -127,7 +127,7 @@ class PublishedNetwork:
     def __init__(self, model: Path) -> None:
         self._network = OnnxNetwork(model, one_copy=True)
 
-    def render(self, script: Script, turn: Turn) -> Floats:
+    def render(self, script: Script, control: StepControl) -> Floats:
         scales = [script.noise, script.length_scale / script.speed, script.duration_noise]
         feed: dict[str, npt.NDArray[Any]] = {
             "input": np.array([script.ids], np.int64),
@@ -136,4 +136,4 @@ class PublishedNetwork:
         }
         if "sid" in self._network.inputs:
             feed["sid"] = np.array([script.speaker], np.int64)
-        return self._network.run(feed, turn)[0].ravel()
+        return self._network.run(feed, control)[0].ravel()

@@ -11,7 +11,6 @@ from firstword.audio.level import steady_gain
 from firstword.audio.quality import snr_db
 from firstword.engines.choosing import Renderer, choose
 from firstword.engines.graphs.int8 import quantise
-from firstword.engines.phonemes.piper import PiperPhonemiser
 from firstword.engines.piper.config import read_config
 from firstword.engines.piper.encoder_graph import build_encoder
 from firstword.engines.piper.networks import (
@@ -25,7 +24,8 @@ from firstword.engines.piper.stage_graphs import build_stages
 from firstword.engines.piper.weights import UnrecognisedError, find_weights
 from firstword.engines.sample_texts import sample_segments
 from firstword.errors import FirstwordError
-from firstword.runtimes import Feed, Turn
+from firstword.phonemes.piper import PiperPhonemiser
+from firstword.runtimes import Feed, StepControl
 from firstword.runtimes.backends import Backend, int8_twin
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 from firstword.runtimes.openvino_runtime import OpenVinoNetwork
@@ -47,7 +47,7 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
     plain = [Script(*pair, settings.length_scale) for pair in zip(texts, speakers, strict=True)]
     try:
         published = PublishedNetwork(Path(model))
-        references = [published.render(script, Turn()) for script in plain]
+        references = [published.render(script, StepControl()) for script in plain]
     except Exception as error:  # ONNX Runtime's errors share no base class.
         raise FirstwordError(
             f"{model} is not a Piper model that runs with its configuration ({error}): "
@@ -63,7 +63,7 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
             onnx.save(graph, folder / stage_file(index))
             stages.append(asdict(stage))
         network = StreamedNetwork(folder, stages, Backend())
-        audio = [network.render(script, Turn()) for script in plain]
+        audio = [network.render(script, StepControl()) for script in plain]
         # The median, since rounding may fairly tip one text's durations by a frame.
         snr = float(np.median([snr_db(*pair) for pair in zip(references, audio, strict=True)]))
         if not snr >= LEAST_SNR_DB:
@@ -85,7 +85,7 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
 
 
 def _write_int8_twins(folder: Path, network: StreamedNetwork, scripts: list[Script]) -> None:
-    runs = [run for run, _ in network.plan(scripts, Turn())]
+    runs = [run for run, _ in network.plan(scripts, StepControl())]
     rows = [run.inputs[0].read(0, run.remaining // network.samples_per_frame) for run in runs]
     for index, stage in enumerate(network.stages):
         path = folder / stage_file(index)
@@ -96,7 +96,7 @@ def _write_int8_twins(folder: Path, network: StreamedNetwork, scripts: list[Scri
         ]
         if twin := quantise(onnx.load(path), feeds):
             onnx.save(twin, int8_twin(path, coarse=stage is network.stages[-1]))
-        rows = [stage.aligned(graph.run(f, Turn())[0][0], f["x"].shape[1]) for f in feeds]
+        rows = [stage.aligned(graph.run(f, StepControl())[0][0], f["x"].shape[1]) for f in feeds]
 
 
 def choose_backend(
@@ -106,7 +106,7 @@ def choose_backend(
 
     def load(backend: Backend) -> Renderer:
         network = StreamedNetwork(Path(graphs), facts["stages"], backend)
-        return lambda: [network.render(script, Turn(all_cores=False)) for script in scripts]
+        return lambda: [network.render(script, StepControl(all_cores=False)) for script in scripts]
 
     choice = choose(load, load(Backend())(), facts["rate"], MOST_LOG_MEL_DB, runtime, exact=exact)
     if (best := Backend(**choice["backend"])).runtime == "openvino":

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from firstword.audio import Floats
-from firstword.runtimes import Copies, Feed, Turn
+from firstword.runtimes import Copies, Feed, StepControl
 from firstword.runtimes.pytorch import LAYOUTS
 from firstword.runtimes.pytorch.program import Program
 from firstword.runtimes.pytorch.replays import (
@@ -57,23 +57,23 @@ class TorchNetwork:
         shapes = self._buckets.shapes() if self._pads else [self._fixed] if length else []
         self._replays = Replays(device, {shape: (forward, self._blank(shape)) for shape in shapes})
 
-    def run(self, feed: Feed, turn: Turn) -> Sequence[Floats]:
-        turn.check()
+    def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
+        control.check()
         for name, limit in self._program.index_limits.items():
             if not 0 <= feed[name].min() <= feed[name].max() < limit:
                 raise IndexError(f"`{name}` is outside the model's table")
         if self._pads:
-            return self._in_buckets(feed, turn)
+            return self._in_buckets(feed, control)
         inputs = [feed[name] for name in self._program.inputs]
         if inputs[0].shape[:2] == self._fixed:
             return self._replays.run(self._fixed, inputs, 1)
         return self._unrecorded(inputs)
 
-    def _in_buckets(self, feed: Feed, turn: Turn) -> list[Floats]:
+    def _in_buckets(self, feed: Feed, control: StepControl) -> list[Floats]:
         lengths, time = feed[MASK].sum(axis=(1, 2)).astype(int), feed[MASK].shape[1]
         waiting, outputs = np.argsort(-lengths), list[Floats]()
         while len(waiting):
-            turn.check()
+            control.check()
             longest = int(lengths[waiting[0]])
             batch, length = self._buckets.fit(len(waiting), longest)
             recorded = length >= longest

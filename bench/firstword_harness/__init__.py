@@ -1,0 +1,1 @@
+"""`firstword bench`: measures any speech server as its clients hear it."""

@@ -1,0 +1,167 @@
+"""Mandarin text to pinyin as it is spoken: readings by word and context, then tone sandhi."""
+
+import functools
+import itertools
+import re
+from dataclasses import dataclass
+
+import opencc
+import rjieba
+from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
+from pypinyin.contrib.tone_convert import to_tone3
+from pypinyin_dict.phrase_pinyin_data import cc_cedict
+
+from firstword.errors import FirstwordError
+from firstword.languages import HAN
+from firstword.phonemes import polyphones
+
+_SIMPLIFIER = opencc.OpenCC("t2s")
+_DIGITS = str.maketrans("0123456789０１２３４５６７８９", "零一二三四五六七八九" * 2)
+_LONGEST_WORD = 6
+_CONTEXT = 8
+# 得 between a verb and its result, where the dictionaries see 得到 or 得出.
+_PARTICLE_DE = re.compile("(?<=[看听找买做收拿办吃用说写睡跑走赶])得")
+# 一 keeps its first tone in ordinals, dates, decimals and strings of digits.
+_COUNTING_ONE = re.compile(
+    r"(?<=[第初周期拜零〇一二三四五六七八九十百千万点])一(?![百千万亿起直定般样些切下共点边])"
+    r"|(?<=[第统唯单专逐])一|(?<=分之)一"
+    r"|一(?=[零〇一二三四五六七八九十月号楼加减乘除比]|日(?![三游千])|年级|点[钟半整零一二三四五六七八九十])"
+)
+
+
+@dataclass(slots=True)
+class Syllable:
+    offset: int
+    sound: str  # Pinyin with no tone, and "v" for "ü".
+    tone: int  # 5 is neutral.
+
+
+def read(text: str) -> list[list[Syllable]]:
+    """The syllables of each word. All but Chinese characters and digits is passed over."""
+    simple = _simplified(text.translate(_DIGITS))
+    tagged = [("", ""), *rjieba.tag(simple, False), ("", "")]
+    words, offset = [], 0
+    for (_, tag_before), (token, _), (_, tag_after) in zip(
+        tagged, tagged[1:], tagged[2:], strict=False
+    ):
+        for run in HAN.finditer(token):
+            start = offset + run.start()
+            word = []
+            for place, known in enumerate(_by_word(run[0]), start):
+                if _PARTICLE_DE.match(simple, place):
+                    known = "de5"
+                reading = known or _by_context(
+                    simple,
+                    place,
+                    tag_before if place == offset else "",
+                    tag_after if place == offset + len(token) - 1 else "",
+                )
+                word.append(Syllable(place, reading[:-1], int(reading[-1])))
+            words.append(word)
+        offset += len(token)
+    _change_yi_and_bu(simple, words)
+    _change_third_tones(simple, words)
+    return words
+
+
+def _simplified(text: str) -> str:
+    simple: str = _SIMPLIFIER.convert(text)
+    if len(simple) != len(text):  # Offsets must hold.
+        return "".join(_SIMPLIFIER.convert(character)[0] for character in text)
+    return simple
+
+
+def _by_word(token: str) -> list[str | None]:
+    """Readings from the longest dictionary words inside a token, such as 银行 in 招商银行."""
+    readings: list[str | None] = [None] * len(token)
+    end = len(token)
+    while end > 1:
+        for start in range(max(0, end - _LONGEST_WORD), end - 1):
+            if found := _look_up(token[start:end]):
+                readings[start:end], end = found, start
+                break
+        else:
+            end -= 1
+    return readings
+
+
+def _look_up(word: str) -> list[str] | None:
+    if word in polyphones.WORDS:
+        return polyphones.WORDS[word].split()
+    if word in polyphones.SELDOM_WORDS:
+        return None
+    entry = cc_cedict.phrases_dict.get(word) or PHRASES_DICT.get(word)
+    if not entry:
+        return ("著" in word and _look_up(word.replace("著", "着"))) or None
+    if max(map(len, entry)) > 1 and word in PHRASES_DICT:
+        entry = PHRASES_DICT[word]  # CC-CEDICT lists a word's readings in no useful order.
+    readings = []
+    for character, choices in zip(word, entry, strict=True):
+        usual = _usual(character)
+        numbered = [_numbered(choice) for choice in choices]
+        readings.append(usual if usual in numbered else numbered[0])
+    return readings
+
+
+def _by_context(text: str, place: int, tag_before: str, tag_after: str) -> str:
+    before = text[max(0, place - _CONTEXT) : place]
+    after = text[place + 1 : place + 1 + _CONTEXT]
+    for rule in polyphones.RULES.get(text[place], ()):
+        if rule.holds(before, after, tag_before, tag_after):
+            return rule.reading
+    return polyphones.ALONE.get(text[place]) or _usual(text[place])
+
+
+def _usual(character: str) -> str:
+    if ord(character) not in PINYIN_DICT:
+        raise FirstwordError(
+            "The text has a Chinese character with no known reading. Respell it in a lexicon."
+        )
+    return _numbered(PINYIN_DICT[ord(character)].partition(",")[0])
+
+
+@functools.cache
+def _numbered(accented: str) -> str:
+    numbered: str = to_tone3(accented, neutral_tone_with_five=True)
+    return numbered
+
+
+def _change_yi_and_bu(text: str, words: list[list[Syllable]]) -> None:
+    tones = {syllable.offset: syllable.tone for word in words for syllable in word}
+    for word in words:
+        for syllable in word:
+            place = syllable.offset
+            if text[place] not in "一不" or syllable.sound not in ("yi", "bu"):
+                continue
+            following = tones.get(place + 1)
+            if following and text[place + 1] in "一不个":
+                following = 1 if text[place + 1] == "一" else 4
+            repeated = following and place > 0 and text[place - 1] == text[place + 1]
+            if text[place] == "不":
+                neutral = repeated or (syllable.tone == 5 and syllable is not word[0])
+                syllable.tone = 5 if neutral else 2 if following == 4 else 4
+            elif (
+                not following
+                or (
+                    len(word) > 1 and syllable is word[-1] and text[place - 1] not in "这那哪每另同"
+                )
+                or _COUNTING_ONE.match(text, place)
+            ):
+                syllable.tone = 1
+            else:
+                syllable.tone = 5 if repeated else 2 if following == 4 else 4
+
+
+def _change_third_tones(text: str, words: list[list[Syllable]]) -> None:
+    """A third tone rises before another: first inside words, then between them from the right."""
+    for word in words:
+        start = word[0].offset
+        # In 小老虎 the last two belong together, so the first keeps its tone. Not so in 展览馆.
+        leans_right = len(word) == 3 and not _look_up(text[start : start + 2])
+        for left, right in zip(word[leans_right:], word[leans_right + 1 :], strict=False):
+            if left.tone == right.tone == 3:
+                left.tone = 2
+    syllables = [syllable for word in reversed(words) for syllable in reversed(word)]
+    for right, left in itertools.pairwise(syllables):
+        if left.tone == right.tone == 3 and left.offset + 1 == right.offset:
+            left.tone = 2
