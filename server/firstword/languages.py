@@ -106,7 +106,7 @@ def _parse(tag: str) -> langcodes.Language:
 @functools.lru_cache(maxsize=256)
 def _parse_short(tag: str) -> langcodes.Language:
     try:
-        subtags = langcodes.tag_parser.parse_tag(tag)
+        subtags = langcodes.tag_parser.parse_tag(tag)  # type: ignore[no-untyped-call]
     except ValueError:
         subtags = []
     # The library keeps each tag that it resolves for ever, so it gets only the parts in use here.
