@@ -22,7 +22,7 @@ from firstword.cli.options import cache_dir_option
 from firstword.engines.kokoro.catalogue import VoicePack, find_voice, model_file
 from firstword.errors import FirstwordError
 from firstword.phonemes.kokoro import KokoroPhonemiser
-from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
 from firstword_bench import whisper

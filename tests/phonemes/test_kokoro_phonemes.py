@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from firstword.errors import FirstwordError
 from firstword.phonemes.kokoro import KokoroPhonemiser
-from firstword.phonemes.kokoro.alphabet import IDS
+from firstword.phonemes.misaki import IDS
 from firstword.phonemes.transcription import NO_WORD
 from tests.phonemes.reading import assert_well_formed, by_word, segment, spelt
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from firstword.engines.engine import Span
+from firstword.phonemes.transcription import Sound, Transcription
+from firstword.phonemes.visemes import viseme
 
 
 def word_spans(owners: Sequence[int], durations: Iterable[int], words: int) -> list[Span]:
@@ -23,3 +25,13 @@ def estimated_spans(weights: Sequence[int], samples: int) -> list[Span]:
     """For a model that gives no durations: shares out the audio by the words' lengths."""
     total = max(sum(weights), 1)
     return list(pairwise(edge * samples // total for edge in accumulate(weights, initial=0)))
+
+
+def sounds(transcription: Transcription, durations: Iterable[int]) -> list[Sound]:
+    """The phonemes, which tile the audio, from the duration of each id."""
+    found = []
+    edges = pairwise(accumulate(map(int, durations), initial=0))
+    for symbol, (start, end) in zip(transcription.symbols, edges, strict=False):
+        if end > start:
+            found.append(Sound(symbol, viseme(symbol), start, end))
+    return found

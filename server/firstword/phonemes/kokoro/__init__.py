@@ -7,8 +7,8 @@ from firstword.languages import language_to_read
 from firstword.phonemes import espeak
 from firstword.phonemes.extras import needs_extra
 from firstword.phonemes.kokoro import alphabetic
-from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS, Reader
 from firstword.phonemes.lexicon import apply_lexicon, split_symbols, tidy_ipa
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS, Reader
 from firstword.phonemes.ownership import GAPS, close_gaps, word_at_each_offset
 from firstword.phonemes.transcription import NO_WORD, Transcription
 from firstword.text.segments import Segment

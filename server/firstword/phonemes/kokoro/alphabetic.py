@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from firstword.phonemes import espeak
-from firstword.phonemes.kokoro.alphabet import MARKS, Sound
+from firstword.phonemes.misaki import MARKS, Sound
 from firstword.phonemes.ownership import GAPS, find_owners
 from firstword.phonemes.transcription import NO_WORD
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from firstword.languages import LATIN_WORDS
 from firstword.phonemes import kana
-from firstword.phonemes.kokoro.alphabet import MARKS, Sound
 from firstword.phonemes.kokoro.mixed import fill_in
+from firstword.phonemes.misaki import MARKS, Sound
 
 
 def read(text: str, word_at: Sequence[int]) -> list[Sound]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pypinyin.contrib.tone_convert import to_finals, to_initials
 
 from firstword.phonemes import pinyin
-from firstword.phonemes.kokoro.alphabet import Sound
 from firstword.phonemes.kokoro.mixed import fill_in
+from firstword.phonemes.misaki import Sound
 
 _TONES = {1: "→", 2: "↗", 3: "↓", 4: "↘", 5: ""}
 # The initials that IPA writes differently.

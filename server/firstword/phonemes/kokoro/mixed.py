@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from firstword.phonemes.kokoro import alphabetic
-from firstword.phonemes.kokoro.alphabet import Sound
+from firstword.phonemes.misaki import Sound
 from firstword.phonemes.transcription import NO_WORD
 
 _OPENING, _CLOSING = frozenset("(“"), frozenset(",.!?:;)”…—")
