@@ -14,6 +14,7 @@ from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.kokoro.front import Front
 from firstword.engines.kokoro.generator import Generator
 from firstword.engines.kokoro.shared import prepared_graphs
+from firstword.engines.pipeline import render
 from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 from firstword.text.segments import Passage
@@ -106,10 +107,10 @@ def kokoro_stages(
     statistics = predictor.regression.predict(reference.features(prosody, rows, control))
     inputs = prosody, rows, predictor.source.spectra(prosody.pitch), statistics
     generators = reference, Generator(graphs, backend)
-    yield "chain", snr_db(*(g.pipeline.render(g.begin(*inputs), control) for g in generators))
+    yield "chain", snr_db(*(render(g.pipeline, g.begin(*inputs), control) for g in generators))
     runs = ((each.pipeline, each.begin_short(*inputs, control)) for each in generators)
     yield (
         "chain, measured early",
-        snr_db(*(pipeline.render(run, control) for pipeline, run in runs)),
+        snr_db(*(render(pipeline, run, control) for pipeline, run in runs)),
     )
     yield from found.items()

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstword.engines.pipeline import Pipeline
+from firstword.engines.window_pipeline import WindowPipeline
 from firstword.engines.windows import Stage
 from firstword.runtimes import StepControl
 
@@ -41,7 +41,7 @@ def stages(draw):
 )
 def test_streamed_equals_whole(chain, lengths, rows_at_once, data):
     networks = [Blur(stage, rows_at_once) for stage in chain]
-    pipeline = Pipeline(chain, networks)
+    pipeline = WindowPipeline(chain, networks)
     runs, expected = [], []
     for length in lengths:
         rows = whole = np.random.default_rng(length).integers(1, 99, (length, 1)).astype("f4")

@@ -15,6 +15,7 @@ from firstword.engines.engine import EngineSettings
 from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.kokoro.shared import prepared_graphs
 from firstword.engines.loading import load_engine
+from firstword.engines.pipeline import render
 from firstword.engines.slot_pipeline import SlotPipeline
 from firstword.engines.windows import Stage
 from firstword.runtimes import StepControl
@@ -103,7 +104,7 @@ def test_the_compiler_takes_a_step_as_one_graph(reference, monkeypatch):
     paths = [network.folder / f"stage{index}.onnx" for index in range(len(network.stages))]
     rows = np.random.default_rng(0).standard_normal((5, 192), np.float32)
     expected, audio = (
-        pipeline.render(pipeline.begin(rows), StepControl())
+        render(pipeline, pipeline.begin(rows), StepControl())
         for pipeline in (
             network.pipeline,
             SlotPipeline(network.stages, paths, Backend("torch", compiled=True)),

@@ -14,6 +14,7 @@ from firstword.engines.kokoro.generator import Generator
 from firstword.engines.kokoro.parts import split
 from firstword.engines.kokoro.shared import prepared_graphs, shared
 from firstword.engines.kokoro.weights import Weights
+from firstword.engines.pipeline import render
 from firstword.phonemes.kokoro.alphabet import IDS
 from firstword.phonemes.transcription import NO_WORD, Transcription
 from firstword.runtimes import StepControl
@@ -50,7 +51,7 @@ def test_true_statistics_give_the_published_audio(exact, cache_dir, generator):
 
     statistics[:, :6144] = 0  # Those of the early stages.
     run = generator.begin_short(prosody, rows, spectra, statistics, control)
-    assert snr_db(whole[kept.start : kept.stop], generator.pipeline.render(run, control)) > 80
+    assert snr_db(whole[kept.start : kept.stop], render(generator.pipeline, run, control)) > 80
 
 
 def test_padding_changes_nothing(exact, cache_dir, generator):

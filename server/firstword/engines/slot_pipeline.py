@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.engines.pipeline import Pipeline, Run
-from firstword.engines.windows import Progress, Stage
+from firstword.engines.windows import Stage
 from firstword.runtimes import Feed, StepControl
 from firstword.runtimes.backends import Backend
 from firstword.runtimes.pytorch import LAYOUTS
@@ -19,16 +18,17 @@ from firstword.runtimes.pytorch.slots import Tape
 
 
 @dataclass
-class SlotRun(Run):
-    tape: Tape | None = field(kw_only=True)  # None once it has ended.
-    position: int = field(kw_only=True)
+class SlotRun:
+    tape: Tape | None  # None once it has ended.
+    position: int
+    stop: int
 
     @property
     def remaining(self) -> int:
-        return self.progress.wanted.stop - self.position
+        return self.stop - self.position
 
 
-class SlotPipeline(Pipeline):
+class SlotPipeline:
     def __init__(
         self,
         stages: Sequence[Stage],
@@ -47,7 +47,7 @@ class SlotPipeline(Pipeline):
             links[-1] = replace(links[-1], float16=False)
         steps = LAYOUTS[backend.device].steps
         self._buckets = replace(steps, most_rows=steps.most_rows // weight)
-        self._stages, self._factor = stages, math.prod(stage.factor for stage in stages)
+        self._factor = math.prod(stage.factor for stage in stages)
         with memory_for_loading():
             self.chain = Chain(links, backend.device, self._buckets, compiled=backend.compiled)
 
@@ -57,17 +57,17 @@ class SlotPipeline(Pipeline):
         constants: Feed | None = None,
         tracks: Mapping[str, Floats] | None = None,
         wanted: range | None = None,
-    ) -> Run:
-        progress = Progress(self._stages, len(rows), wanted)
+    ) -> SlotRun:
+        wanted = range(len(rows) * self._factor) if wanted is None else wanted
         tape = self.chain.tape(constants or {}, {"x": rows, **(tracks or {})})
-        return SlotRun(progress, {}, tape=tape, position=progress.wanted.start)
+        return SlotRun(tape, wanted.start, wanted.stop)
 
-    def advance(self, runs: Sequence[Run], samples: int, control: StepControl) -> list[Floats]:
+    def advance(self, runs: Sequence[SlotRun], samples: int, control: StepControl) -> list[Floats]:
         made: list[list[Floats]] = [[] for _ in runs]
         due = [
             (run, run.position + min(samples, run.remaining), pieces)
             for run, pieces in zip(runs, made, strict=True)
-            if isinstance(run, SlotRun) and run.remaining
+            if run.remaining
         ]
         while due:
             control.check()

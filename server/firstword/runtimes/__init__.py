@@ -58,6 +58,7 @@ class Copies(enum.Enum):
 
     ALL = enum.auto()  # One for each worker, and one that spreads a run over all cores.
     PER_WORKER = enum.auto()  # All cores are used only by a batch, a row on each.
+    ONE = enum.auto()  # One that spreads over all cores, and that workers share under load.
     FEW = enum.auto()  # It is quick enough on one core, and workers can share it.
 
 

@@ -28,6 +28,11 @@ class Backend:
         return not (self.bfloat16 or self.int8 or self.float16)
 
     @property
+    def plain(self) -> "Backend":
+        """Float32 on the same device, for graphs that must be exact or that take any length."""
+        return Backend("torch", device=self.device) if self.runtime == "torch" else PLAIN
+
+    @property
     def steps_on(self) -> Device:
         return LAYOUTS[self.device].device if self.runtime == "torch" else cpu_device()
 

@@ -15,7 +15,8 @@ class OnnxRuntime:
     def load(
         self, graph: Path, copies: Copies = Copies.ALL, lengths: Sequence[int] = ()
     ) -> "OnnxNetwork":
-        return OnnxNetwork(graph, threads=1 if copies is Copies.FEW else None)
+        threads = 1 if copies is Copies.FEW else None
+        return OnnxNetwork(graph, one_copy=copies is Copies.ONE, threads=threads)
 
 
 class OnnxNetwork:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from firstword.audio import Floats
 from firstword.engines.kokoro.front import STYLE, Prosody, bucket, decode, padded
 from firstword.engines.kokoro.predictor import features
-from firstword.engines.pipeline import Pipeline, Rows, Run
+from firstword.engines.pipeline import Pipeline, Run
 from firstword.engines.prepared import Prepared
+from firstword.engines.window_pipeline import Rows, WindowPipeline, WindowRun
 from firstword.engines.windows import Stage, Window
 from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.backends import Backend
@@ -41,7 +43,7 @@ class Generator:
         self._decoder = backend.load(folder / "decoder.onnx")
         self._summary = Backend().load(folder / "summary.onnx")
         *paths, last = (folder / stage_file(i) for i in range(len(self._stages)))
-        self.pipeline: Pipeline
+        self.pipeline: Pipeline[Any]
         self._measuring: list[Network] = []
         self._least_rows = 0  # What a clip is padded to for measuring.
         # Rounding the spectra or the samples to 16 bits would be audible as noise.
@@ -49,7 +51,7 @@ class Generator:
             self._load_on_torch([*paths, last], measure_all=measure_all)
         else:
             networks = [*map(backend.load, paths), Backend().load(last)]
-            self.pipeline = Pipeline(self._stages, networks)
+            self.pipeline = WindowPipeline(self._stages, networks)
             for index, network in enumerate(networks[: None if measure_all else EARLY_STAGES]):
                 path = folder / stage_file(index, measure=True)  # Only stages with norms have one.
                 self._measuring.append(backend.load(path) if path.exists() else network)
@@ -79,7 +81,8 @@ class Generator:
 
     def begin(self, prosody: Prosody, rows: Floats, spectra: Floats, statistics: Floats) -> Run:
         terms = self._terms(prosody.script.style, statistics)
-        return self.pipeline.begin(rows, terms, self._tracks(spectra), prosody.audible)
+        run: Run = self.pipeline.begin(rows, terms, self._tracks(spectra), prosody.audible)
+        return run
 
     def begin_short(
         self,
@@ -95,6 +98,7 @@ class Generator:
             statistics = np.concatenate([early, statistics[:, early.shape[1] :]], axis=1)
             return self.begin(prosody, rows, spectra, statistics)
         run = self.begin(prosody, rows, spectra, statistics)
+        assert isinstance(run, WindowRun)
         run.inputs[EARLY_STAGES], length = Rows(measured.copy()), len(rows)
         for index, stage in enumerate(self._stages[:EARLY_STAGES]):
             run.progress.record(Window(index, 0, length, range(length)))

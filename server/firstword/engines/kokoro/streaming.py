@@ -7,7 +7,7 @@ from firstword.audio import Floats
 from firstword.engines.kokoro.front import Prosody
 from firstword.engines.kokoro.generator import SHORT_FRAMES, Generator
 from firstword.engines.kokoro.predictor import FASTEST, SLOWEST, Predictor
-from firstword.engines.pipeline import Run
+from firstword.engines.pipeline import Run, render
 from firstword.runtimes import StepControl
 
 SLACK = 1e-4  # A speed arrives as a float32.
@@ -30,7 +30,7 @@ class Streamer:
 
     def render(self, prosody: Prosody, control: StepControl) -> Floats | None:
         (run,) = self.begin([prosody], control)
-        return self.generator.pipeline.render(run, control) if run else None
+        return render(self.generator.pipeline, run, control) if run else None
 
     def _begin(self, prosody: Prosody, rows: Floats, control: StepControl) -> Run | None:
         features = self.generator.features(prosody, rows, control)

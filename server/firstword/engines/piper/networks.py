@@ -10,9 +10,9 @@ import numpy as np
 import numpy.typing as npt
 
 from firstword.audio import Floats
-from firstword.engines.pipeline import Pipeline, Run
+from firstword.engines.pipeline import Run, StageGraph, load_pipeline, render
 from firstword.engines.windows import Stage
-from firstword.runtimes import Copies, Network, StepControl
+from firstword.runtimes import Copies, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 
@@ -44,36 +44,31 @@ class StreamedNetwork:
         self.folder, self.stages = folder, [Stage(**stage) for stage in stages]
         self.samples_per_frame = int(np.prod([stage.factor for stage in self.stages]))
         # Always float32: a duration that rounds the other way shifts all the audio after it.
-        self._encoder: Network
-        self.pipeline: Pipeline
-        if backend.runtime == "torch":
-            from firstword.engines.slot_pipeline import SlotPipeline
-
-            self._encoder = backend.load(folder / ENCODER_FILE)
-            graphs = [folder / stage_file(index) for index in range(len(stages))]
-            self.pipeline = SlotPipeline(self.stages, graphs, backend)
-            return
         with ThreadPoolExecutor(1) as beside:  # The two take about as long to load.
-            encoder = beside.submit(OnnxNetwork, folder / ENCODER_FILE, one_copy=True)
-            self.pipeline = self._cpu_pipeline(backend)
+            encoder = beside.submit(backend.plain.load, folder / ENCODER_FILE, Copies.ONE)
+            self.pipeline = load_pipeline(self._graphs(backend), backend)
         self._encoder = encoder.result()
 
-    def _cpu_pipeline(self, backend: Backend) -> Pipeline:
-        networks, rate = [], 1
+    def _graphs(self, backend: Backend) -> list[StageGraph]:
+        graphs, rate = [], 1
         for index, stage in enumerate(self.stages):
             path = self.folder / stage_file(index)
             if backend.runtime == "onnx" or rate == 1:
                 # ONNX Runtime takes any length. At the frame rate, where most of the weights are,
                 # it also beats OpenVINO, and in a third of the memory.
                 copies = Copies.ALL if backend == PLAIN else Copies.FEW
-                networks.append(Backend(int8=backend.int8).load(path, copies))
-                self.stages[index] = replace(stage, longest=2 * stage.longest, any_length=True)
+                longer = replace(stage, longest=2 * stage.longest, any_length=True)
+                graphs.append(
+                    StageGraph(longer, path, backend=Backend(int8=backend.int8), copies=copies)
+                )
             else:
-                networks.append(backend.load(path, Copies.PER_WORKER, stage.sizes))
+                graphs.append(
+                    StageGraph(stage, path, copies=Copies.PER_WORKER, lengths=stage.sizes)
+                )
             rate *= stage.factor
-        return Pipeline(self.stages, networks)
+        return graphs
 
-    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[tuple[Run, Frames]]:
+    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[tuple[Any, Frames]]:
         """Each script's run, and the frames that each of its ids lasts."""
         shape = len(scripts), max(len(script.ids) for script in scripts)
         feed: dict[str, npt.NDArray[Any]] = {
@@ -109,7 +104,7 @@ class StreamedNetwork:
         return self.pipeline.advance(runs, max(samples, least), control)
 
     def render(self, script: Script, control: StepControl) -> Floats:
-        return self.pipeline.render(self.plan([script], control)[0][0], control)
+        return render(self.pipeline, self.plan([script], control)[0][0], control)
 
 
 def _whole_frames(durations: Floats, speed: float) -> Frames:

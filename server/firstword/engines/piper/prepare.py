@@ -23,6 +23,7 @@ from firstword.engines.piper.networks import (
 from firstword.engines.piper.stage_graphs import build_stages
 from firstword.engines.piper.weights import UnrecognisedError, find_weights
 from firstword.engines.sample_texts import sample_segments
+from firstword.engines.window_pipeline import WindowPipeline
 from firstword.errors import FirstwordError
 from firstword.phonemes.piper import PiperPhonemiser
 from firstword.runtimes import Feed, StepControl
@@ -110,7 +111,9 @@ def choose_backend(
 
     choice = choose(load, load(Backend())(), facts["rate"], MOST_LOG_MEL_DB, runtime, exact=exact)
     if (best := Backend(**choice["backend"])).runtime == "openvino":
-        for network in StreamedNetwork(Path(graphs), facts["stages"], best).pipeline.networks:
+        pipeline = StreamedNetwork(Path(graphs), facts["stages"], best).pipeline
+        assert isinstance(pipeline, WindowPipeline)
+        for network in pipeline.networks:
             if isinstance(network, OpenVinoNetwork):
                 network.save(folder)
     return choice
