@@ -15,7 +15,7 @@ from firstword.engines.kokoro.parts import split
 from firstword.engines.kokoro.shared import prepared_graphs, shared
 from firstword.engines.kokoro.weights import Weights
 from firstword.engines.pipeline import render
-from firstword.phonemes.kokoro.alphabet import IDS
+from firstword.phonemes.misaki import IDS
 from firstword.phonemes.transcription import NO_WORD, Transcription
 from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend

@@ -10,7 +10,7 @@ from firstword.engines.kokoro.catalogue import VoicePack
 from firstword.engines.kokoro.front import Script
 from firstword.engines.kokoro.predictor import FASTEST, SLOWEST
 from firstword.phonemes.kokoro import KokoroPhonemiser
-from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 

@@ -21,7 +21,7 @@ from firstword.engines.kokoro.streaming import Streamer
 from firstword.engines.pipeline import Run
 from firstword.engines.word_times import word_spans
 from firstword.phonemes.kokoro import KokoroPhonemiser
-from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.phonemes.transcription import Sound, Transcription
 from firstword.runtimes import StepControl
 from firstword.runtimes.backends import plain_backend

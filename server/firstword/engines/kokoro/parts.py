@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from firstword.engines.kokoro.catalogue import MOST_PHONEMES
-from firstword.phonemes.kokoro.alphabet import BOUNDARY_ID, IDS
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.phonemes.transcription import NO_WORD, Transcription
 
 # How good a cut after each id is.
