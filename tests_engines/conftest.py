@@ -52,7 +52,7 @@ def voice_file(folder, python):
     settings, keys = find_adapter(ENGINE).settings, {}
     if "reference" in settings:
         clip = {key: TRANSCRIPT for key in ["transcript"] if key in settings}
-        with Server() as piper:
+        with Server("--voice", "en_US-ljspeech-medium") as piper:
             for name, speed in ("clip.mp3", 1), ("slow.flac", 0.7):
                 audio = say(piper.address, TRANSCRIPT, speed=speed, variation=0).samples
                 stereo = np.tile(soxr.resample(audio, 22050, 48000)[:, None], 2)

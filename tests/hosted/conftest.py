@@ -6,9 +6,10 @@ import pytest
 import soundfile
 
 from firstword.engines.piper.catalogue import published_voice
-from firstword.settings import DEFAULT_VOICE
 from tests.hosted.plugin import install_plugin, write_voice
 from tests.servers import Server
+
+PIPER = "en_US-ljspeech-medium"
 
 
 class Workshop:
@@ -38,7 +39,7 @@ class Workshop:
 
 @pytest.fixture(scope="session")
 def piper_folder(cache_dir):
-    return published_voice(DEFAULT_VOICE, cache_dir).model.parent
+    return published_voice(PIPER, cache_dir).model.parent
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def workshop(tmp_path_factory, piper_folder, listener):
 
 @pytest.fixture(scope="module")
 def host(workshop):
-    voices = ("--voice", workshop.unruly, "--voice", workshop.plain, "--voice", DEFAULT_VOICE)
+    voices = ("--voice", workshop.unruly, "--voice", workshop.plain, "--voice", PIPER)
     environment = workshop.environment | {"FIRSTWORD_ANYTHING": "private"}
     with Server(*voices, env=environment) as running:
         yield running

@@ -12,10 +12,10 @@ import pytest
 
 from firstword.audio.level import SPEECH_RMS
 from firstword.errors import Status
-from firstword.settings import DEFAULT_VOICE
 from firstword_client import Client
 from firstword_client.v1 import speech_pb2 as wire
 from firstword_client.v1 import speech_pb2_grpc
+from tests.hosted.conftest import PIPER
 from tests.hosted.plugin import eventually
 from tests.servers import Call, Server, say
 
@@ -42,7 +42,7 @@ def begin(call, workshop, text, **start):
 def test_the_docs_adapter_speaks_as_long_as_the_built_in_voice_and_at_once(host):
     hosted, own = (
         completes(host, SENTENCE, voice=voice, variation=0, seed=None).samples
-        for voice in ("plain", DEFAULT_VOICE)
+        for voice in ("plain", PIPER)
     )
     assert len(hosted) == pytest.approx(len(own), rel=0.1)
     assert np.abs(hosted[:200]).max() > 0.01
@@ -54,7 +54,7 @@ def test_a_quiet_engine_is_brought_to_the_common_level(host):
 
 @pytest.mark.parametrize(("text", "error_ms"), [(SENTENCE, 400), (f"Drip {SENTENCE}", 900)])
 def test_estimated_word_times_are_marked_and_near_the_true_ones(host, text, error_ms):
-    hosted, own = (completes(host, text, voice=v, variation=0) for v in ("unruly", DEFAULT_VOICE))
+    hosted, own = (completes(host, text, voice=v, variation=0) for v in ("unruly", PIPER))
     assert all(segment.times_estimated for segment in hosted.segments)
     estimated, true = ([w for s in each.segments for w in s.words] for each in (hosted, own))
     assert [word.text for word in estimated] == text.split()
@@ -114,8 +114,8 @@ def test_options_reach_the_adapter(host, workshop):
         ({"emotion": {"sad": 2}}, "0 to 1"),
         ({"emotion": {"sad": float("nan")}}, "0 to 1"),
         ({"emotion": {"sad": 1}, "style": "warm"}, "only one"),
-        ({"voice": DEFAULT_VOICE, "style": "warm"}, "no style"),
-        ({"voice": DEFAULT_VOICE, "emotion": {"sad": 1}}, "no emotion"),
+        ({"voice": PIPER, "style": "warm"}, "no style"),
+        ({"voice": PIPER, "emotion": {"sad": 1}}, "no emotion"),
     ],
 )
 def test_what_a_voice_cannot_honour_is_refused(host, start, named):
@@ -183,7 +183,7 @@ def test_a_lost_worker_fails_its_own_utterance_and_is_restarted(host, workshop, 
     restarts, pid = len(host.logged("engine restarted")), workshop.noted("load")[-1]["pid"]
     with Call(host.address) as call:
         begin(call, workshop, text)
-        completes(host, voice=DEFAULT_VOICE)
+        completes(host, voice=PIPER)
         completes(host, f"After a {text}", voice="plain", seed=None)
         ended = call.until("ended").ended
     assert ended.error_code == Status.INTERNAL

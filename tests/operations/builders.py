@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 
-def plain(folder, tally, seconds=0):
+def plain(folder, tally, seconds=0, setting=None):
     (folder / "graph").write_text("weights")
     with Path(tally).open("a") as file:
         file.write(f"{os.getpid()}\n")
@@ -18,6 +18,10 @@ def plain(folder, tally, seconds=0):
 def on_a_full_disk(folder):
     (folder / "graph").write_text("half")
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def short_of_memory(folder):
+    raise MemoryError
 
 
 def out_of_memory(folder):

@@ -10,7 +10,6 @@ from firstword.engines.choosing import choose
 from firstword.engines.engine import EngineSettings
 from firstword.engines.loading import load_engine
 from firstword.runtimes.backends import Backend
-from firstword.settings import DEFAULT_VOICE
 from firstword_bench.gpu_checks import alone
 
 TONE = np.sin(np.arange(8000, dtype=np.float32))
@@ -57,7 +56,9 @@ def test_a_prepared_voice_compiles_nothing_even_for_a_clip_shorter_than_its_wind
         monkeypatch.setattr(type(_core()), "compile_model", pytest.fail)
     except ImportError:
         pytest.skip("needs OpenVINO")
-    engines = [load_engine(DEFAULT_VOICE, s) for s in (EngineSettings(cache_dir, True), settings)]
+    engines = [
+        load_engine("en_US-ljspeech-medium", s) for s in (EngineSettings(cache_dir, True), settings)
+    ]
     expected, audio = (
         [alone(engine, "Oh", speed=4), alone(engine, "Not yet.")] for engine in engines
     )

@@ -8,9 +8,9 @@ import pytest
 from firstword.engines.piper.catalogue import published_voice
 from firstword_bench.whisper import error_rate, transcribe
 from tests.piper.published import piper_voice, published_audio
-from tests.servers import Call, say
+from tests.servers import Call, Server, say
 
-RATE = 22050
+VOICE, RATE = "en_US-ljspeech-medium", 22050
 REPLIES = [
     "Sure, I can help with that. The nearest pharmacy is just around the corner.",
     "Good morning! You have a meeting with the design team, and then lunch with your sister.",
@@ -19,8 +19,14 @@ REPLIES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def server():
+    with Server("--voice", VOICE, "--cache-mb", "0") as running:
+        yield running
+
+
 def test_streamed_replies_are_understood_as_well_as_piper_s(server, cache_dir):
-    voice = piper_voice(published_voice("en_US-ljspeech-medium", cache_dir).model)
+    voice = piper_voice(published_voice(VOICE, cache_dir).model)
     ours = [say(server.address, re.findall(r" ?\w+|\W", r), variation=0).samples for r in REPLIES]
     theirs = [published_audio(voice, reply) for reply in REPLIES]
     our_rate, their_rate = (

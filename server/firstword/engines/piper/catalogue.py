@@ -1,7 +1,10 @@
 """Where a Piper voice's files are: the makers' catalogue, or the user's own."""
 
 import difflib
+import glob
 import json
+import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +12,11 @@ from typing import Any
 from firstword.engines.downloads import Repository, file_hash
 from firstword.errors import FirstwordError, Status
 
+log = logging.getLogger(__name__)
+
 REPOSITORY = Repository("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
 CATALOGUE_SHA256 = "d842a182959bdff6014a726b25e4b9dc882ed745ca5419b33bfb3b80007fcde4"
+MOST_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -18,32 +24,73 @@ class VoiceFiles:
     model: Path
     config: Path
     digest: str  # The model's MD5, which is what the catalogue publishes.
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CatalogueVoice:
+    name: str
+    aliases: tuple[str, ...]  # Its former names, such as "en-us-lessac-low".
+    language: str  # BCP 47.
+    language_name: str  # In English, with its country.
+    speakers: tuple[str, ...]  # As its engine lists them.
+    digests: dict[str, str]  # The MD5 of each file, by its path in the repository.
 
 
 def voices_folder(cache_dir: Path) -> Path:
     return cache_dir / "piper"
 
 
-def catalogue(cache_dir: Path) -> dict[str, Any]:
+def catalogue(cache_dir: Path) -> dict[str, CatalogueVoice]:
+    """By name. The list is downloaded once."""
     path = REPOSITORY.fetch("voices.json", voices_folder(cache_dir), CATALOGUE_SHA256)
-    return dict(json.loads(path.read_bytes()))
+    return {name: _listed(name, facts) for name, facts in json.loads(path.read_bytes()).items()}
+
+
+def find_voice(name: str, voices: Iterable[CatalogueVoice]) -> CatalogueVoice | None:
+    """By its name or a former one."""
+    return next((voice for voice in voices if name in (voice.name, *voice.aliases)), None)
+
+
+def near_names(name: str, names: Iterable[str]) -> list[str]:
+    """Those that contain it, or else the one that is spelt most like it."""
+
+    def plain(name: str) -> str:
+        return name.lower().replace("_", "-")
+
+    by_plain = {plain(each): each for each in names}
+    near = sorted(
+        (each for each in by_plain if plain(name) in each),
+        key=lambda each: not each.endswith("medium"),
+    )
+    near = near or difflib.get_close_matches(plain(name), by_plain, 1)
+    return [by_plain[each] for each in near[:MOST_SUGGESTIONS]]
 
 
 def published_voice(name: str, cache_dir: Path) -> VoiceFiles:
-    voices = catalogue(cache_dir)
-    if name not in voices:
-        near = "".join(f"did you mean {n}? " for n in difflib.get_close_matches(name, voices, 1))
+    from firstword.engines.piper.config import read_config
+
+    try:
+        voices = catalogue(cache_dir)
+    except FirstwordError:
+        for model in REPOSITORY.cached(f"*/*/*/*/{glob.escape(Path(name).name)}.onnx"):
+            log.warning("The catalogue cannot be fetched, so %s is used without a check", model)
+            return own_voice(model)
+        raise
+    if (voice := find_voice(name, voices.values())) is None:
+        near = " or ".join(near_names(name, voices))
         raise FirstwordError(
-            f"there is no voice named {name!r}: {near}`firstword voices --all` lists them",
+            f"there is no voice named {name!r}: {near and f'did you mean {near}? '}"
+            "`firstword voices --all` lists them",
             Status.NOT_FOUND,
         )
-    digests = {path: facts["md5_digest"] for path, facts in voices[name]["files"].items()}
-    source = next(path for path in digests if path.endswith(".onnx"))
-    config, model = (
-        REPOSITORY.fetch(path, voices_folder(cache_dir), digests[path], "md5")
-        for path in (f"{source}.json", source)
-    )
-    return VoiceFiles(model, config, digests[source])
+    source = next(path for path in voice.digests if path.endswith(".onnx"))
+
+    def fetch(path: str) -> Path:
+        return REPOSITORY.fetch(path, voices_folder(cache_dir), voice.digests[path], "md5")
+
+    read_config(config := fetch(f"{source}.json"))  # Fails before a long download, not after.
+    return VoiceFiles(fetch(source), config, voice.digests[source], voice.aliases)
 
 
 def own_voice(model: Path) -> VoiceFiles:
@@ -55,3 +102,21 @@ def own_voice(model: Path) -> VoiceFiles:
                 Status.NOT_FOUND,
             )
     return VoiceFiles(model, config, file_hash(model, "md5"))
+
+
+def speaker_names(count: int, ids: Mapping[str, int]) -> tuple[str, ...]:
+    """In the order of their ids. Speakers with no name go by their number."""
+    names = {index: name for name, index in ids.items()}
+    return tuple(names.get(index, str(index)) for index in range(count)) if count > 1 else ()
+
+
+def _listed(name: str, facts: dict[str, Any]) -> CatalogueVoice:
+    language = facts["language"]
+    return CatalogueVoice(
+        name,
+        tuple(facts["aliases"]),
+        language["code"].replace("_", "-"),
+        f"{language['name_english']} ({language['country_english']})",
+        speaker_names(facts["num_speakers"], facts["speaker_id_map"]),
+        {path: file["md5_digest"] for path, file in facts["files"].items()},
+    )

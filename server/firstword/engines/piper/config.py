@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from piper import PiperConfig
+from piper import PhonemeType, PiperConfig
 
 from firstword.errors import FirstwordError
 
@@ -12,7 +12,14 @@ def read_config(path: Path) -> tuple[PiperConfig, str]:
     """The voice's settings, and its language in BCP 47."""
     try:
         facts = json.loads(path.read_bytes())
+        if (kind := facts.get("phoneme_type", PhonemeType.ESPEAK)) not in list(PhonemeType):
+            raise FirstwordError(
+                f"{path.name.partition('.onnx')[0]} needs the phoneme_type {kind!r}, which the "
+                "installed piper-tts lacks: use another voice, or a piper-tts that has it"
+            )
         config = PiperConfig.from_dict(facts)
+        if config.default_speaker_id not in range(max(config.num_speakers, 1)):
+            raise ValueError("default_speaker_id is not one of its speakers")
         language = facts.get("language", {}).get("code") or config.espeak_voice
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FirstwordError(
@@ -20,11 +27,3 @@ def read_config(path: Path) -> tuple[PiperConfig, str]:
             "use the JSON file that was exported with the model"
         ) from error
     return config, language.replace("_", "-")
-
-
-def speaker_ids(config: PiperConfig) -> dict[str, int]:
-    """By name, in the voice's order. Speakers with no name go by their number."""
-    if config.num_speakers <= 1:
-        return {}
-    names = {index: name for name, index in config.speaker_id_map.items()}
-    return {names.get(index, str(index)): index for index in range(config.num_speakers)}

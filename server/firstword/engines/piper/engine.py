@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.choosing import chosen_backend
-from firstword.engines.engine import Delivery, EngineSettings, Span, Voice
+from firstword.engines.engine import CONTROLS, Delivery, EngineSettings, Span, Voice
 from firstword.engines.pipeline import Run
-from firstword.engines.piper.catalogue import VoiceFiles, voices_folder
-from firstword.engines.piper.config import read_config, speaker_ids
+from firstword.engines.piper.catalogue import VoiceFiles, speaker_names, voices_folder
+from firstword.engines.piper.config import read_config
 from firstword.engines.piper.networks import PublishedNetwork, Script, StreamedNetwork
 from firstword.engines.prepared import prepare
 from firstword.engines.word_times import word_spans
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 BUILDER_VERSION = 8  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.piper.prepare"
+STREAMED_CONTROLS = CONTROLS
+PUBLISHED_CONTROLS = tuple(control for control in CONTROLS if control != "seed")
 
 
 @dataclass
@@ -48,10 +50,12 @@ class PiperEngine:
         name, downloads = files.model.stem, voices_folder(settings.cache_dir)
         self._config, language = read_config(files.config)
         self._phonemiser = PiperPhonemiser(self._config, language, downloads)
-        self._speakers = speaker_ids(self._config)
+        speakers = speaker_names(self._config.num_speakers, self._config.speaker_id_map)
+        self._speakers = {speaker: index for index, speaker in enumerate(speakers)}
         key = [BUILDER_VERSION, files.digest, hashlib.sha256(files.config.read_bytes()).hexdigest()]
         sources = {"model": files.model, "config": files.config, "downloads": downloads}
-        graphs = prepare(settings.cache_dir, name, key, f"{PREPARE}:build_graphs", **sources)
+        builder, label = f"{PREPARE}:build_graphs", f"{name} (building its graphs)"
+        graphs = prepare(settings.cache_dir, name, key, builder, label, **sources)
         self._gain: float = graphs.facts["gain"]
         self._network: StreamedNetwork | PublishedNetwork
         if reason := graphs.facts.get("unrecognised"):
@@ -72,15 +76,16 @@ class PiperEngine:
             (language,),
             self._config.sample_rate,
             files.digest[:12],
-            tuple(self._speakers),
+            speakers,
             times_estimated=bool(reason),
+            controls=PUBLISHED_CONTROLS if reason else STREAMED_CONTROLS,
         )
 
     def begin(self, segment: Segment, delivery: Delivery) -> PiperSpeech:
         transcription = self._phonemiser.transcribe(segment, delivery.language)
         script = Script(
             transcription.ids,
-            self._speakers.get(delivery.speaker, 0),
+            self._speakers.get(delivery.speaker, self._config.default_speaker_id),
             self._config.length_scale,
             delivery.speed,
             self._config.noise_scale * delivery.variation,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ class Script:
     noise: float = 0.0
     duration_noise: float = 0.0
     seed: int | None = None
+    rates: Sequence[float] = ()  # For each id, on top of `speed`. Empty: all are 1.
 
 
 class StreamedNetwork:
@@ -89,7 +91,7 @@ class StreamedNetwork:
             scripts, generators, *outputs, strict=True
         ):
             count = len(script.ids)
-            frames = _whole_frames(durations[:count, 0] * script.length_scale, script.speed)
+            frames = _frames(durations[:count, 0] * script.length_scale, script)
             latent = np.repeat(mean[:count], frames, axis=0)
             if script.noise:
                 noise = random.standard_normal(latent.shape, np.float32)
@@ -105,6 +107,15 @@ class StreamedNetwork:
 
     def render(self, script: Script, control: StepControl) -> Floats:
         return render(self.pipeline, self.plan([script], control)[0][0], control)
+
+
+def _frames(durations: Floats, script: Script) -> Frames:
+    frames, start = [], 0
+    for rate, stretch in groupby(script.rates or [1.0] * len(durations)):
+        stop = start + len(list(stretch))
+        frames.append(_whole_frames(durations[start:stop], script.speed * rate))
+        start = stop
+    return np.concatenate(frames)
 
 
 def _whole_frames(durations: Floats, speed: float) -> Frames:

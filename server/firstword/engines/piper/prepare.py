@@ -22,6 +22,7 @@ from firstword.engines.piper.networks import (
 )
 from firstword.engines.piper.stage_graphs import build_stages
 from firstword.engines.piper.weights import UnrecognisedError, find_weights
+from firstword.engines.prepared import raise_if_shortage
 from firstword.engines.sample_texts import sample_segments
 from firstword.engines.window_pipeline import WindowPipeline
 from firstword.errors import FirstwordError
@@ -50,14 +51,16 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
         published = PublishedNetwork(Path(model))
         references = [published.render(script, StepControl()) for script in plain]
     except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise_if_shortage(error)
         raise FirstwordError(
             f"{model} is not a Piper model that runs with its configuration ({error}): "
             "download or export it again"
         ) from error
     facts: dict[str, Any] = {"gain": steady_gain(references)}
 
+    source = onnx.load(model)
     try:
-        weights = find_weights(onnx.load(model))
+        weights = find_weights(source)
         onnx.save(build_encoder(weights), folder / ENCODER_FILE)
         stages = []
         for index, (stage, graph) in enumerate(build_stages(weights)):
@@ -69,9 +72,8 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
         snr = float(np.median([snr_db(*pair) for pair in zip(references, audio, strict=True)]))
         if not snr >= LEAST_SNR_DB:
             raise UnrecognisedError("its streamed audio does not match the published graph's")
-    except OSError:
-        raise
     except Exception as error:  # A strange graph can fail anywhere from reading it to running ours.
+        raise_if_shortage(error)
         for path in folder.iterdir():
             path.unlink()
         return facts | {"unrecognised": str(error)}
