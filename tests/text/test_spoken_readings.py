@@ -68,7 +68,7 @@ https://example.net/a-z?q=1 => example dot net slash A- dash Z
 15912340001 => 幺五九幺二三四零零零幺
 9-2=7 => 九减二等于七
 装Java 17，他说we need 2 more => 装Java十七，他说we need two more
-见www.example.com => 见W W W 点 example 点 com
+见www.example.com => 见W W W点example点com
 """,
     "ja": """
 ¥11,000と1000万人 => 一万一千円と一千万人
@@ -81,16 +81,14 @@ https://example.net/a-z?q=1 => example dot net slash A- dash Z
 3-0で勝利 => 三対ゼロで勝利
 """,
 }
+READINGS = [
+    (language, *line.split(" => "))
+    for language, lines in CASES.items()
+    for line in lines.strip().splitlines()
+]
 
 
-@pytest.mark.parametrize(
-    ("language", "written", "spoken"),
-    [
-        (language, *line.split(" => "))
-        for language, lines in CASES.items()
-        for line in lines.strip().splitlines()
-    ],
-)
+@pytest.mark.parametrize(("language", "written", "spoken"), READINGS)
 def test_reading(language, written, spoken):
     passage = Passage(0, written, written, tuple(range(len(written))), Ending.SENTENCE)
     assert speak(passage, language).spoken_form == spoken

@@ -113,7 +113,8 @@ def test_offsets_hold_for_any_text(language, caplog):
             spoken, said = segment.spoken_form, 0
             for word in segment.words:
                 assert position <= word.text_start < word.text_end <= segment.text_end, text
-                assert word.text == text[word.text_start : word.text_end], text
+                written = text[word.text_start : word.text_end]
+                assert word.text in (written, re.sub("<[A-Za-z][^<>]*>", "", written)), text
                 assert said <= word.spoken_start < word.spoken_end, text
                 assert not spoken[said : word.spoken_start].strip(), text
                 position, said = word.text_end, word.spoken_end

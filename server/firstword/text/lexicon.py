@@ -1,5 +1,6 @@
 """How to say names and brands: a table from words and phrases to respellings or phonemes."""
 
+import bisect
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ _FORMAT = 'write "text = respelling" or "text = /phonemes/"'
 _COMMENT = re.compile(r"^\s*#|\s#(?:\s|$)")
 # A match may not end or start here, in the middle of "don't" or "3.5". A possessive may follow.
 _INSIDE = re.compile(r"(?<=\w)'(?![sS]\b)[a-zA-Z]|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=\w')[stST]\b")
+_MAY_GO_ON = re.compile(r"'[sS]?|(?<=\d)[.,]")
 _ROOT = 0
 
 
@@ -43,6 +45,8 @@ class Lexicon:
             for token, _ in _tokens(fold(entry.text)[0].strip(), 0):
                 node = self._edges.setdefault((node, token), len(self._edges) + 1)
             self._entries[node] = entry
+        self._branches = {node for node, _ in self._edges}
+        self._tokens = sorted({token for _, token in self._edges})
         below: tuple[Lexicon, ...] = fallback._layers if fallback else ()
         self._below = below
 
@@ -66,6 +70,25 @@ class Lexicon:
                 start = end
             else:
                 start = _token_end(text, start)
+
+    def undecided(self, text: str) -> int:
+        """The first place where a match may start or change if the folded text goes on."""
+        start = 0
+        while start < len(text) and not any(layer._goes_on(text, start) for layer in self._layers):
+            start = _token_end(text, start)
+        return start
+
+    def _goes_on(self, text: str, start: int) -> bool:
+        node = _ROOT
+        for token, end in _tokens(text, start):
+            if end == len(text) and token:  # It may grow, and its last letter gain an accent.
+                nearest = bisect.bisect_left(self._tokens, stem := token[:-1] or token)
+                return any(t.startswith(stem) for t in self._tokens[nearest : nearest + 1])
+            if not (node := self._edges.get((node, token), _ROOT)):
+                return False
+            if node in self._entries and _MAY_GO_ON.fullmatch(text, end):
+                return True
+        return node in self._branches
 
     @property
     def _layers(self) -> "tuple[Lexicon, ...]":

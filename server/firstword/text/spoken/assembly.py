@@ -1,12 +1,13 @@
 """From readings to a segment: which belong to one word, and which punctuation is kept."""
 
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from firstword.text.segments import Ending, Passage, Segment, Word
+from firstword.text.segments import PLAIN_PROSODY, Ending, Passage, Prosody, Segment, Word
 from firstword.text.spoken.characters import UNSPACED
 from firstword.text.spoken.rules import Reading
 
@@ -27,6 +28,8 @@ _MARKS = [
     ]
 ]
 _HYPHEN_BEFORE_MARK = re.compile(r"-(?=[-,.;:?!，、。])")  # Of the letter "A-".
+_SPACE = re.compile(r"\s")
+_TAG = re.compile(r"(?:</?|\[(?=pause))([A-Za-z])[^<>\]]*[>\]]")
 _SMALL_KANA = set("ぁぃぅぇぉっゃゅょゎァィゥェォッャュョヮー")
 _OPENERS = re.compile(r"""[(\[{"'“‘„«‹「『《〈【〔¿¡]{0,8}$""")
 _TRAILERS = re.compile(r"(?:[^\s(\[{“‘„「『《〈【〔¿¡]|[“‘](?!\w))*")
@@ -38,14 +41,28 @@ class _Draft:
     end: int
     spoken: list[str]
     phonemes: str
+    rate: float
+    last: Reading
     space_before: str = ""
+
+    @classmethod
+    def of(cls, reading: Reading, space_before: str = "") -> "_Draft":
+        start, end, spoken, phonemes, _, rate = reading
+        return cls(start, end, [spoken], phonemes, rate, reading, space_before)
 
 
 def assemble(
-    passage: Passage, text: str, origins: list[int], readings: Iterable[Reading], *, cjk: bool
+    passage: Passage,
+    text: str,
+    indices: list[int],
+    readings: Iterable[Reading],
+    *,
+    cjk: bool,
+    decided: int,
 ) -> Segment:
-    """`text` is the folded text that was read, and `origins` its indices in `passage.raw`."""
-    drafts = _group(text, origins, [reading for reading in readings if reading.spoken], cjk)
+    """`text` is the folded text that was read, and `indices` its places in `passage.clean`."""
+    origins = [passage.origins[index] for index in indices]
+    drafts = _group(text, origins, _audible(readings), cjk)
     if drafts:
         last = drafts[-1]
         # An abbreviation's full stop may also be the sentence's.
@@ -63,17 +80,65 @@ def assemble(
         pieces += draft.space_before, spoken
         length += len(draft.space_before) + len(spoken)
         first, stop = origins[start], origins[end - 1] + 1
-        span = passage.text_start + first, passage.text_start + stop
         words.append(
-            Word(passage.raw[first:stop], *span, length - len(spoken), length, draft.phonemes)
+            Word(
+                _without_tags(passage.raw, first, stop, origins[start:end]),
+                passage.text_start + first,
+                passage.text_start + stop,
+                length - len(spoken),
+                length,
+                draft.phonemes,
+                _prosody(passage, indices[draft.start], indices[draft.end - 1] + 1, draft.rate),
+            )
         )
     return Segment(
-        passage.text_start, passage.text_end, "".join(pieces), tuple(words), passage.ending
+        passage.text_start,
+        passage.text_end,
+        "".join(pieces),
+        tuple(words),
+        passage.ending,
+        _count_settled(text, drafts, decided),
     )
 
 
+def _count_settled(text: str, drafts: list[_Draft], decided: int) -> int:
+    """Of the words that are read for good, only the last could still be joined by more."""
+    count = sum(draft.last.start < decided for draft in drafts)
+    if not count or (count < len(drafts) and drafts[count].start < decided):
+        return count
+    last = drafts[count - 1]
+    gap = text[last.end : decided]
+    return count - (not (last.last.ends_word or _SPACE.search(gap) or _mark(gap, False)))
+
+
+def _audible(readings: Iterable[Reading]) -> list[Reading]:
+    """A silent reading, such as an address's query, is part of the one that it touches."""
+    kept: list[Reading] = []
+    for reading in readings:
+        if reading.spoken:
+            kept.append(reading)
+        elif kept and kept[-1].end == reading.start:
+            kept[-1] = kept[-1]._replace(end=reading.end)
+    return kept
+
+
+def _prosody(passage: Passage, start: int, end: int, rate: float) -> Prosody:
+    """A tag's own rate replaces the one at which a code is spelt."""
+    touching = (d.prosody for d in passage.directions if d.start < end and start < d.end)
+    asked = next((prosody for prosody in touching if prosody != PLAIN_PROSODY), PLAIN_PROSODY)
+    return asked if rate == 1 or asked.rate != 1 else dataclasses.replace(asked, rate=rate)
+
+
+def _without_tags(raw: str, start: int, end: int, origins: list[int]) -> str:
+    """What looks like a tag stays if it was read, as it is in plain text."""
+    if end - start == len(origins):
+        return raw[start:end]
+    read = {origin - start for origin in origins}
+    return _TAG.sub(lambda tag: tag[0] if tag.start(1) in read else "", raw[start:end])
+
+
 def _group(text: str, origins: list[int], readings: list[Reading], cjk: bool) -> list[_Draft]:
-    drafts = [_Draft(r.start, r.end, [r.spoken], r.phonemes) for r in readings[:1]]
+    drafts = [_Draft.of(reading) for reading in readings[:1]]
     for previous, reading in pairwise(readings):
         draft, gap = drafts[-1], text[previous.end : reading.start]
         mark = "" if gap == " " else _mark(gap, cjk)
@@ -82,17 +147,16 @@ def _group(text: str, origins: list[int], readings: list[Reading], cjk: bool) ->
         inseparable = origins[previous.end - 1] == origins[reading.start]
         if inseparable or (not mark and _same_word(text, previous, reading)):
             draft.spoken += "-" if space and gap == "-" else space, reading.spoken
-            draft.end = reading.end
+            draft.end, draft.last = reading.end, reading
+            draft.rate = min(draft.rate, reading.rate)
         else:
-            drafts.append(
-                _Draft(reading.start, reading.end, [reading.spoken], reading.phonemes, space)
-            )
+            drafts.append(_Draft.of(reading, space))
     return drafts
 
 
 def _same_word(text: str, previous: Reading, reading: Reading) -> bool:
     gap = text[previous.end : reading.start]
-    if previous.phonemes or reading.phonemes or any(map(str.isspace, gap)):
+    if previous.ends_word or previous.phonemes or reading.phonemes or _SPACE.search(gap):
         return False
     if text[reading.start] in _SMALL_KANA:
         return not gap

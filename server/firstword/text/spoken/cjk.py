@@ -9,6 +9,7 @@ from firstword.text.spoken.addresses import address_rules
 from firstword.text.spoken.characters import HAN, KANA
 from firstword.text.spoken.numerals import NUMBER, SUPERSCRIPTS, digits_of, roman_value
 from firstword.text.spoken.rules import Found, Reading, Rules, Said, any_of
+from firstword.text.spoken.source import Source
 from firstword.text.spoken.units import currency_names, unit_names
 
 END = r"(?![\d%]|[.,:/]\d)"
@@ -41,8 +42,8 @@ class Language:
 def dates_and_codes(language: Language) -> Rules:
     """These come before a language's own rules."""
     names, cardinal = language.names, language.cardinal
-    marks = {mark: names[f"address{mark}"] for mark in "./-_:@"}
-    rules = address_rules(marks, language.label, lambda text: " ".join(text.upper()), " ")
+    marks = {mark: names[f"address{mark}"] for mark in "./-_:@+"}
+    rules = address_rules(marks, language.label, lambda text: " ".join(text.upper()))
 
     def in_groups(found: Found) -> Said:
         said = names["pause"].join(map(language.digits, re.findall(r"\d+", found[0])))
@@ -255,8 +256,10 @@ _LOWER_CASE_WORD = re.compile(
 _UNIT_SYMBOLS = unit_names("en").keys() - {"in"} | {"vs"}
 
 
-def read_mixed(rules: Rules, text: str, start: int, end: int, region: str) -> Iterator[Reading]:
+def read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[Reading]:
     """A number inside an English phrase is English. One beside a mere name ("Python 3") is not."""
+    text = source.text
+    source.doubt(start)  # Any later word may turn a run of letters into such a phrase.
     for run in _LATIN_RUN.finditer(text, start, end):
         phrase = run[0]
         common = [word for word in _LOWER_CASE_WORD.findall(phrase) if word not in _UNIT_SYMBOLS]
@@ -265,7 +268,7 @@ def read_mixed(rules: Rules, text: str, start: int, end: int, region: str) -> It
         stop = run.end()
         if text[stop : stop + 1].isalpha():  # A last number counts what follows it: "a test 3次".
             stop = run.start() + len(phrase.rstrip("0123456789 ,%$-~"))
-        yield from rules.read(text, start, run.start(), region)
-        yield from english.read(text, run.start(), stop, "")
+        yield from rules.read(source, start, run.start())
+        yield from english.read(Source(text), run.start(), stop)
         start = stop
-    yield from rules.read(text, start, end, region)
+    yield from rules.read(source, start, end)

@@ -4,15 +4,19 @@ Letters that no rule takes are read as written. Anything else that no rule takes
 Every pattern either takes what it scans or looks a bounded way ahead, which keeps a scan linear.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from firstword.text.spoken.characters import UNSPACED, word_end
+import regex
 
-CONTEXT = 48  # How many characters back a rule can see.
+from firstword.text.spoken.characters import UNSPACED, word_end
+from firstword.text.spoken.source import Source, end_detector
+
+CONTEXT = 48  # How many characters a rule sees to either side, unless it asks for more.
 _CHUNK = re.compile(r"\S+")
 _CLITIC = re.compile(r"'(?=[^\W\d_])")
 
@@ -24,6 +28,8 @@ class Reading(NamedTuple):
     end: int
     spoken: str
     phonemes: str = ""
+    ends_word: bool = False  # Even if no space follows.
+    rate: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,23 +37,41 @@ class Found:
     """A rule's match, with a view of the text around it."""
 
     match: re.Match[str]
-    region: str  # The upper-case region of the language tag, if it has one.
+    source: Source
 
     def __getitem__(self, group: int | str) -> str:
         return self.match[group] or ""
 
-    def follows(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    @property
+    def region(self) -> str:
+        return self.source.region
+
+    def follows(self, pattern: re.Pattern[str], reach: int = CONTEXT) -> re.Match[str] | None:
         """Searches the text just before; end the pattern with `$` to make it adjacent."""
         start = self.match.start()
-        return pattern.search(self.match.string, max(0, start - CONTEXT), start)
+        return pattern.search(self.match.string, max(0, start - reach), start)
 
     def precedes(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        end = self.match.end()
-        return pattern.match(self.match.string, end, end + CONTEXT)
+        """Matches the text just after. Ask last: the reading then waits for that text."""
+        source, (start, end) = self.source, self.match.span()
+        if start < source.decided and end + CONTEXT > source.arrived:
+            detector = end_detector(pattern.pattern)
+            if detector.match(source.text, end, source.arrived, partial=True):
+                source.doubt(start)
+        return pattern.match(source.text, end, end + CONTEXT)
+
+
+class Part(NamedTuple):
+    """A piece of something long, such as a code, which can be said before the rest has come."""
+
+    spoken: str
+    then: "Rules | None" = None  # Tried first on what follows.
+    ends_word: bool = False
+    rate: float = 1.0
 
 
 # None declines. A list has a reading for each written word, where the match has that many.
-Said = str | list[str] | None
+Said = str | list[str] | Part | None
 Reader = Callable[[Found], Said]
 
 
@@ -67,28 +91,53 @@ class Rules:
     def say(self, pattern: str, spoken: str) -> None:
         self.add(pattern)(lambda _: spoken)
 
-    def read(self, text: str, start: int, end: int, region: str) -> Iterator[Reading]:
+    def read(self, source: Source, start: int, end: int) -> Iterator[Reading]:
+        text, first = source.text, None
         while start < end:
             if text[start].isspace():
                 start += 1
-            elif not UNSPACED.match(text, start) and (
-                ruled := self._apply(text, start, end, region)
-            ):
+                continue
+            ruled = None
+            if not UNSPACED.match(text, start):
+                ruled = first and first._apply(source, start, end)
+                ruled = ruled or self._apply(source, start, end)
+            first = None
+            if ruled:
                 match, said = ruled
-                yield from _align(match, said)
+                if isinstance(said, Part):
+                    first = said.then
+                    yield Reading(*match.span(), said.spoken, "", said.ends_word, said.rate)
+                else:
+                    yield from _align(match, said)
                 start = match.end()
             elif (stop := min(end, _written_word_end(text, start))) > start:
+                if stop + (text[stop : stop + 1] == "'") >= source.unclaimed:
+                    source.doubt(start)
                 yield Reading(start, stop, unicodedata.normalize("NFC", text[start:stop]))
                 start = stop
             else:
                 start += 1
 
+    @functools.cached_property
+    def _end_detector(self) -> regex.Pattern[str]:
+        return end_detector(*(pattern.pattern for pattern, _ in self._rules))
+
     def _apply(
-        self, text: str, start: int, end: int, region: str
-    ) -> tuple[re.Match[str], str | list[str]] | None:
+        self, source: Source, start: int, end: int
+    ) -> tuple[re.Match[str], str | list[str] | Part] | None:
+        text, limit = source.text, source.unclaimed
+        # One look rules out all the rules at once for most words.
+        at_risk = (
+            start < source.decided
+            and end >= limit
+            and self._end_detector.match(text, start, limit, partial=True)
+        )
         for pattern, reader in self._rules:
+            if at_risk and end_detector(pattern.pattern).match(text, start, limit, partial=True):
+                source.doubt(start)
+                at_risk = False
             match = pattern.match(text, start, end)
-            if match and (said := reader(Found(match, region))) is not None:
+            if match and (said := reader(Found(match, source))) is not None:
                 return match, said
         return None
 

@@ -7,11 +7,13 @@ from firstword.text.spoken.addresses import address_rules
 from firstword.text.spoken.english import abbreviations, codes, dates, quantities, symbols
 from firstword.text.spoken.english.numbers import COMMONWEALTH, label, spell
 from firstword.text.spoken.rules import Reading, Rules, table
+from firstword.text.spoken.source import Source
 
-_MARKS = table(r".=dot; / ://=slash; \=backslash; @=at; -=dash; _=underscore; :=colon; +=plus")
+_MARKS = table(r".=dot; /=slash; \=backslash; @=at; -=dash; _=underscore; :=colon; +=plus")
 _RULES = Rules(
+    codes.FIRST_RULES,
     abbreviations.RULES,
-    address_rules(_MARKS | {"~": "tilde"}, label, spell, " "),
+    address_rules(_MARKS | {"~": "tilde"}, label, spell),
     dates.RULES,
     codes.RULES,
     quantities.RULES,
@@ -24,8 +26,8 @@ _BEFORE_TENS = re.compile(
 )
 
 
-def read(text: str, start: int, end: int, region: str) -> Iterator[Reading]:
-    for reading in _RULES.read(text, start, end, region):
-        if region in COMMONWEALTH:
+def read(source: Source, start: int, end: int) -> Iterator[Reading]:
+    for reading in _RULES.read(source, start, end):
+        if source.region in COMMONWEALTH:
             reading = reading._replace(spoken=_BEFORE_TENS.sub(r"\1 and", reading.spoken))
         yield reading

@@ -9,61 +9,119 @@ from firstword.text.spoken.english.numbers import (
     label,
     ordinal,
     spell,
+    spell_code,
 )
-from firstword.text.spoken.numerals import NUMBER, ROMAN, digits_of, roman_value
-from firstword.text.spoken.rules import Found, Rules, Said, any_of, words
+from firstword.text.spoken.numerals import NUMBER, ROMAN, roman_value
+from firstword.text.spoken.rules import Found, Part, Rules, Said, any_of, words
 
+FIRST_RULES = Rules()  # For what is known to be a code before its end has come.
 RULES = Rules()
 LAST_RULES = Rules()  # For what is no quantity either.
 
 _END = r"(?![\w%°]|[.,:/]\d)"
 _FILLERS = "is|was|are|number|no|num|code|id|us|me|them|at|on|in|with|be|will|to|now|reads"
-_LINK = rf"(?:\W{{1,3}}(?:{_FILLERS})\b){{0,4}}\W{{1,4}}$"
+_LINK = rf"(?:\W{{1,3}}(?:{_FILLERS})\b){{0,4}}(?:[^\w.!?]{{1,4}}|(?<![a-z]{{4}})\.\W{{0,2}})$"
 _CALL_CUE = re.compile(
     rf"(?i)\b(?:call(?:ing|ed)?|dial(?:ing|ed)?|text|ring|(?:tele)?phone|tel|fax|mobile|cell|"
     rf"(?:hot|help|life)line|emergenc(?:y|ies)|services|contact|reach(?:ed)?|number){_LINK}"
     r"|\btext \S+ to $|\b(?:call|dial) [-\d() ]{3,16}[^.\d]{1,24}$"
 )
-_CODE_CUE = re.compile(
-    r"(?i)\b(?:(?:pass|post|zip ?)?code|pin|otp|password|zip|id|ref|reference|confirmation|"
-    r"tracking|"
-    r"serial|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|flight|enter|"
-    r"(?:account|card|order|booking|ticket|case|invoice|policy|member|claim|routing|reservation)"
-    rf"(?= ?(?:#|\d|number|no\b))){_LINK}|#$"
-    r"|\bflight\b.{0,8} (?-i:[A-Z]{2}) $"
+_NUMBERED = (
+    r"(?:account|card|order|booking|ticket|case|invoice|policy|member(?:ship)?|claim|routing|"
+    r"reservation|customer|employee|student|patient|passport|licen[cs]e|transaction|receipt|"
+    r"prescription|loyalty|flyer|security|model|part|item|parcel|package|shipment|meeting|badge)"
 )
+_NAMES_CODE = (
+    r"(?:(?:pass|post|zip ?|bar)?codes?|pin|otp|password|zip|id|reference|confirmation|tracking|"
+    rf"serial|locator|plate|pnr|vin|sku|imei|iban|token|voucher|coupon|"
+    rf"{_NUMBERED} (?:numbers?|no\b))"
+)
+_CODE_CUE = re.compile(
+    rf"(?i)\b(?:{_NAMES_CODE}|ref|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|"
+    rf"flight|enter|{_NUMBERED}){_LINK}|#$|\bflight\b.{{0,8}} (?-i:[A-Z][A-Z\d]) $"
+    # "The code for your booking is", and a heading over the code.
+    rf"|\b{_NAMES_CODE}\b(?:[^.!?\d\n]{{0,70}}(?:\b(?:is|was|are|be|as|reads|use)[:,]?|:)|\.)\s+$"
+    rf"|\b{_NAMES_CODE}\b[^.!?\d]{{0,50}}[.!] (?:It(?:'s| is)|Here it is|That's)[:,]? $"
+    rf"|\b{_NAMES_CODE}\b[^.!?\d]{{0,24}}"
+    r"(?:(?-i:[A-Z\d-]{4,20})(?:,|,? and|,? or|,? not) ){1,4}$"
+)
+_CUE_REACH = 120
 _COUNTED = re.compile(
     r" (?:people|percent|(?!(?:is|was|has|as|expires|leaves|departs|arrives|ships|lands|works|"
-    r"starts|ends|unless|this|means|boards|gives|gets)\b)[a-z]+s)\b"
+    r"starts|ends|unless|this|means|boards|gives|gets|unlocks|opens|shows|includes|contains|"
+    r"remains|needs|belongs|matches|takes|saves|applies|covers|goes|does|appears)\b)[a-z]+s)\b"
 )
+
+
+def _is_cued(found: Found) -> bool:
+    return bool(found.follows(_CODE_CUE, _CUE_REACH))
+
+
+# A code is said in threes, but never so as to leave one character alone.
+_GROUP = r"(?P<group>[A-Za-z\d]{3}(?=[A-Za-z\d]{2})|[A-Za-z\d]++)"
+_MORE = re.compile(rf"[A-Za-z\d]|-[A-Z\d]|\)[ -]?\d| \d{{3,6}}{_END}")
+_TOLL_FREE = re.compile(r"(?:-|\) ?)\d{3}-")
+_REST = Rules()
+
+
+@_REST.add(rf"[-) ]*{_GROUP}")
+def _group(found: Found) -> Said:
+    if found["group"] == "800" and found.precedes(_TOLL_FREE):
+        return Part("eight hundred,", _REST, ends_word=True)
+    spoken, rate = spell_code(found["group"])
+    if found.precedes(_MORE):
+        return Part(f"{spoken},", _REST, ends_word=True, rate=rate)
+    return Part(spoken, rate=rate)
+
+
+@FIRST_RULES.add(rf"(?<![\w.,-])(?=\d{{7}}|\d{{4}}[ -]\d{{4}}[ -]\d){_GROUP}")
+def _long_cued(found: Found) -> Said:
+    return _group(found) if _is_cued(found) or found.follows(_CALL_CUE) else None
+
+
+FIRST_RULES.add(
+    rf"(?<![\w.,-])(?=(?:1-)?\d{{3}}-\d{{3}}-\d|(?<=\()\d{{3}}\) ?\d{{3}}-|\d{{16}}|0\d{{5}})"
+    + _GROUP
+)(_group)
+
+
+_WORD_IN_CODE = re.compile(r"[A-Z]{4,}\d{1,4}\b")
+_OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?:is\W+)?$")
+
+
+@FIRST_RULES.add(
+    r"(?<![\w.,-])(?=(?P<code>[A-Z\d]++(?:-[A-Z\d]++){0,7})(?![\w@]|[.:/]\w))(?=[\d-]*[A-Z])"
+    + _GROUP
+)
+def _cued_with_letters(found: Found) -> Said:
+    code = found["code"]
+    if len(code) < 4 or not _is_cued(found) or re.fullmatch(r"[\d-]+[AP]M", code):
+        return None
+    if code.isalpha() and (len(code) not in (5, 6) or not found.follows(_NAMED_AS)):
+        return None
+    if _WORD_IN_CODE.fullmatch(code) and found.follows(_OFFER):
+        return None  # "SAVE20" was chosen to be said.
+    return _group(found)
+
+
+_NAMED_AS = re.compile(r"(?i)(?:confirmation|booking|reference|locator|pnr)[a-z ]{0,12}(?: is|:) $")
 
 
 def _in_groups(written: str) -> list[str]:
     """Digit by digit, with a pause between groups."""
-    chunks = []
-    for chunk in written.split():
-        groups = re.findall(r"\d+", chunk)
-        said = (
-            "eight hundred"
-            if g == "800"
-            and len(digits_of(written)) in (10, 11)
-            and "800" in re.findall(r"\d+", written)[:2]
-            else digits(g)
-            for g in groups
-        )
-        chunks.append(", ".join(said))
+    chunks = [", ".join(map(digits, re.findall(r"\d+", chunk))) for chunk in written.split()]
     chunks = [f"{chunk}," for chunk in chunks[:-1]] + chunks[-1:]
     return [f"plus {chunks[0]}", *chunks[1:]] if written[0] == "+" else chunks
 
 
 @RULES.add(rf"\d{{4}}(?: \d{{4}}){{3}}{_END}|0\d{{1,4}}(?: \d{{3,6}}){{1,3}}{_END}")
-@RULES.add(rf"(?:1[-. ])?(?:\(\d{{3}}\) ?|\d{{3}}[-. ])\d{{3}}[-. ]\d{{4}}{_END}")
+@RULES.add(rf"(?:1[-. ])?(?:\(\d{{3}}\) \d{{3}}[. ]|\d{{3}}[-. ]\d{{3}}[-. ])\d{{4}}{_END}")
 @RULES.add(rf"\+\d{{1,3}}(?:[-. ]?\(\d{{1,4}}\))?(?:[-. ]?\d){{6,12}}+{_END}")
 def _phone(found: Found) -> Said:
     return _in_groups(found[0])
 
 
-_STATE = re.compile(r"(?:^ ?|, )(?:[A-Z]{2}|D\.C\.) $")
+_STATE = re.compile(r"(?:^ ?|[,\n] )(?:[A-Z]{2}|D\.C\.) $")
 
 
 @RULES.add(rf"\d{{5}}{_END}")
@@ -89,25 +147,25 @@ def _hyphenated(found: Found) -> Said:
     is_round = groups[0].endswith("0") and groups[1].endswith("00") and groups[1][0] != "0"
     if shape in ((3, 4), (5, 4)) and (found.follows(_CALL_CUE) or not is_round):
         return _in_groups(found[0])
-    return _in_groups(found[0]) if min(shape) > 2 and found.follows(_CODE_CUE) else None
+    return _in_groups(found[0]) if min(shape) > 2 and _is_cued(found) else None
 
 
-@RULES.add(rf"\d{{3,}}+(?: \d{{3,4}}\b){{0,4}}{_END}")
+_EMERGENCY = {"911", "999", "112", "111", "988", "311", "411", "211", "101", "000"}
+
+
+@RULES.add(rf"(?=(\d{{3,}}+){_END})(?P<group>\d{{3}}(?=\d{{3}})|\d++)")
 def _digit_string(found: Found) -> Said:
-    written = found[0]
-    if found.follows(_CODE_CUE) and not found.precedes(_COUNTED):
-        return _in_groups(written)
-    if written in ("911", "999", "112", "111", "988", "311", "411", "211", "101", "000"):
-        is_phone = found.follows(_CALL_CUE) or (written == "911" and not found.precedes(_COUNTED))
-        return digits(written) if is_phone else None
-    if len(written) >= 5 and found.follows(_CALL_CUE) and not found.precedes(_COUNTED):
-        return _in_groups(written)
+    written = found[1]
+    dialled = (len(written) >= 5 or written in _EMERGENCY) and found.follows(_CALL_CUE)
     # Nobody writes a count this long without commas, unless it is round.
-    if written.isdigit() and len(written) >= 8 and not written.endswith("000"):
-        return None if found.precedes(_COUNTED) else digits(written)
-    return None
+    long = len(written) >= 8 and not written.endswith("000")
+    if not (dialled or long or written == "911" or _is_cued(found)):
+        return None
+    counts = not (dialled and written in _EMERGENCY) and found.precedes(_REST_COUNTS)
+    return None if counts else _group(found)
 
 
+_REST_COUNTS = re.compile(rf"\d*{_COUNTED.pattern}| ?(?:[kcm]?[mg]|lbs?|[KMG]B|ms|USD|EUR)\b")
 _ROOM_CUE = re.compile(
     r"(?i)\b(?:room|suite|apt|apartment|unit|highway|route|error|status|http|boeing|rtx|gtx|"
     r"port)\.?(?: number| is)* #?$"
@@ -175,10 +233,15 @@ _PRONOUN = re.compile(
 _AFTER_NAME = re.compile(r"\b(?!(?:An|The|Your)\b)[A-Z][A-Za-z]+ $")
 
 
+def _is_pronoun(found: Found) -> bool:
+    numbered = found.follows(_AFTER_HEADING) or found.follows(_AFTER_RULER)
+    return bool(not numbered or found.follows(_TOLD) or found.precedes(_PRONOUN))
+
+
 @RULES.add(rf"{ROMAN}(?![\w&]|-[a-z]|\.[A-Z]\.)('s\b)?")
 def _roman(found: Found) -> Said:
     numeral = found[0].removesuffix("'s")
-    if not numeral or (numeral == "I" and (found.precedes(_PRONOUN) or found.follows(_TOLD))):
+    if not numeral or (numeral == "I" and _is_pronoun(found)):
         return None
     value, small = roman_value(numeral), set(numeral) <= set("IVX")
     if small and found.precedes(_CENTURY):
@@ -212,7 +275,7 @@ def _number(found: Found) -> Said:
 )
 def _letters_and_digits(found: Found) -> Said:
     runs = _RUN.findall(found[0])
-    is_code = len(runs) > 3 or found.follows(_CODE_CUE)
+    is_code = len(runs) > 3 or _is_cued(found)
 
     def say(run: str) -> str:
         if run.isdigit():
