@@ -88,5 +88,5 @@ def test_settled_words_begin_the_whole_for_any_text(language):
     pieces = [*PIECES, "Acme", "Cloud", "Pro", "415", "5550132", "K7Q", *" " * 50]
     for _ in range(120):
         text = "".join(chance.choices(pieces, k=chance.randint(2, 12)))
-        guess = chance.choice(["", "", "5", " x"])
+        guess = chance.choice(["", "", "5", "x y"])
         check_every_prefix(text, language, chance.choice([LEXICON, None]), guess)
