@@ -29,8 +29,8 @@ class OnnxNetwork:
 
     def __init__(self, graph: Path, *, one_copy: bool = False, threads: int | None = None) -> None:
         threads = threads or threads_for_one_stream()
-        self._all_cores = _open(graph, threads, spin=not one_copy)
-        self._one_core = self._all_cores if one_copy or threads == 1 else _open(graph, 1)
+        self._all_cores = open_session(graph, threads, spin=not one_copy)
+        self._one_core = self._all_cores if one_copy or threads == 1 else open_session(graph, 1)
         self.inputs = frozenset(value.name for value in self._all_cores.get_inputs())
 
     def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
@@ -47,7 +47,7 @@ class OnnxNetwork:
         return outputs
 
 
-def _open(graph: Path, threads: int, *, spin: bool = False) -> onnxruntime.InferenceSession:
+def open_session(graph: Path | bytes, threads: int, *, spin: bool = False) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3

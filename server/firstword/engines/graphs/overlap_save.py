@@ -1,0 +1,109 @@
+"""Long convolutions with a third of the arithmetic, exact to 120 dB in float32.
+
+Overlap-save cuts the rows into overlapping blocks and multiplies their spectra by the kernel's.
+Here that is three matrix products: into the spectrum, across the channels, and back.
+"""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from firstword.audio import Floats
+from firstword.engines.graphs.builder import Graph, Value
+from firstword.engines.graphs.layers import Conv
+from firstword.runtimes.onnx_runtime import open_session
+
+BLOCKS = (8, 12, 16, 24, 32)  # Longer ones save little more, and their weights take more memory.
+WORTHWHILE = 0.95  # A longer block must take at most this share of the time.
+TIMED_LAYERS = 4  # Each with weights of its own, since in a network they do not stay in the cache.
+ROUNDS = 5
+
+Layer = Callable[[Value], Value]  # From rows to as many rows.
+
+
+@dataclass(frozen=True)
+class OverlapSave:
+    conv: Conv  # With an odd number of taps, and one group.
+    block: int  # Even, and more than the taps.
+
+    def __call__(self, rows: Value) -> Value:
+        conv, graph = self.conv, rows.graph
+        into, kernel, back = _transforms(self.block, conv.taps)
+        step, dilation = len(back), conv.dilation
+        length = rows.op("Shape", start=1, end=2)
+        blocks = (length + [step * dilation - 1]) / [step * dilation]
+
+        # With `dilation` rows side by side, a dilated convolution is an ordinary one.
+        after = blocks * [step * dilation] - length + [conv.reach]
+        pads = graph.op("Concat", [0, conv.reach, 0, 0], after, [0], axis=0)
+        x = rows.op("Pad", pads).reshape(0, -1, dilation * conv.inputs)
+        x = x.op("Gather", _count(blocks) * [step] + np.arange(self.block)[:, None], axis=1)
+
+        x = graph.op("MatMul", into, x.reshape(0, 0, -1)).reshape(0, 0, -1, conv.inputs)
+        x = x @ np.ascontiguousarray(np.tensordot(kernel, conv.weight.T, 1))
+        x = graph.op("MatMul", back, x.reshape(0, 0, -1)).reshape(0, -1, conv.outputs)
+
+        times = _count(length)
+        wide = times / [dilation]
+        order = (wide.op("Mod", [step]) * blocks + wide / [step]) * [dilation]
+        return x.op("Gather", order + times.op("Mod", [dilation]), axis=1) + conv.bias
+
+
+def fastest(conv: Conv, windows: Sequence[int]) -> Layer:
+    """The form that ONNX Runtime runs quickest on one core of this CPU, on windows this long."""
+    shape = conv.outputs, conv.inputs, conv.taps
+    return _form(conv, _fastest_block(shape, conv.dilation, tuple(windows)))
+
+
+def _form(conv: Conv, block: int) -> Layer:
+    return OverlapSave(conv, block) if block else conv.on_rows
+
+
+@functools.cache
+def _fastest_block(shape: tuple[int, int, int], dilation: int, windows: tuple[int, ...]) -> int:
+    """0 if the direct form is the fastest."""
+    outputs, inputs, taps = shape
+    random = np.random.default_rng(0)
+    convs = [
+        Conv(random.random(shape, np.float32), np.zeros(outputs, np.float32), dilation)
+        for _ in range(TIMED_LAYERS)
+    ]
+    sessions = {}
+    for block in (0, *(block for block in BLOCKS if 2 * taps <= block + 2 <= 5 * taps)):
+        x = Graph().input("x", ["batch", "time", inputs])
+        model = x.graph.model(**{f"y{i}": _form(conv, block)(x) for i, conv in enumerate(convs)})
+        sessions[block] = open_session(model.SerializeToString(), threads=1)
+    feeds = [{"x": random.random((1, rows, inputs), np.float32)} for rows in windows]
+    seconds = np.zeros((ROUNDS, len(sessions), len(feeds)))
+    for trial in np.ndindex(seconds.shape):
+        start = time.thread_time()
+        list(sessions.values())[trial[1]].run(None, feeds[trial[2]])
+        seconds[trial] = time.thread_time() - start
+    best, least = 0, np.inf
+    for block, cost in zip(sessions, (seconds.min(axis=0) / windows).sum(axis=1), strict=True):
+        if cost < least * WORTHWHILE:
+            best, least = block, cost
+    return best
+
+
+def _count(stop: Value) -> Value:
+    return stop.graph.op("Range", np.array(0), stop.op("Squeeze"), np.array(1))
+
+
+@functools.cache
+def _transforms(block: int, taps: int) -> tuple[Floats, Floats, Floats]:
+    """Real matrices for which `back @ ((into @ x) * (kernel @ w))` slides `w` along `x`.
+
+    A complex product takes three real ones, so there are about 1.5 points for each sample.
+    """
+    angles = 2 * np.pi / block * np.outer(np.arange(block // 2 + 1), np.arange(block))
+    cosines, sines = np.cos(angles), np.sin(angles[1:-1])
+    into = np.concatenate([cosines, sines, cosines[1:-1] + sines])
+    kernel = np.concatenate([cosines, -sines, cosines[1:-1] - sines])[:, :taps]
+    products = (into[:, :, None] * kernel[:, None]).reshape(len(into), -1)
+    wanted = np.array([np.eye(block, taps, -shift).ravel() for shift in range(block - taps + 1)])
+    back = np.linalg.lstsq(products.T, wanted.T)[0].T
+    return into.astype(np.float32), kernel.astype(np.float32), back.astype(np.float32)
