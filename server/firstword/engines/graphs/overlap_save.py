@@ -34,7 +34,7 @@ class OverlapSave:
         into, kernel, back = _transforms(self.block, conv.taps)
         step, dilation = len(back), conv.dilation
         length = rows.op("Shape", start=1, end=2)
-        blocks = (length + [step * dilation - 1]) / [step * dilation]
+        blocks = (length - [1]) / [step * dilation] + np.array([1])
 
         # With `dilation` rows side by side, a dilated convolution is an ordinary one.
         after = blocks * [step * dilation] - length + [conv.reach]
