@@ -103,8 +103,9 @@ class WindowPipeline:
     def _keep(self, run: WindowRun, window: Window, output: Floats) -> Floats:
         """Hands a window's new rows to the next stage, or returns them if they are samples."""
         stage, following = self._stages[window.stage], window.stage + 1
-        output = stage.aligned(output, window.stop - window.start)
-        first = (window.new.start - window.start) * stage.factor
+        # A graph may give more rows than its factor says, or drop its margins: alike at each end.
+        extra = (len(output) - (window.stop - window.start) * stage.factor) // 2
+        first = (window.new.start - window.start) * stage.factor + extra
         rows = output[first : first + len(window.new) * stage.factor]
         start, before = window.new.start * stage.factor, run.progress.position
         run.progress.record(window)

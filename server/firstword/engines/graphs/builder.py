@@ -83,7 +83,8 @@ class Graph:
             self._graph.output.append(
                 helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
             )
-        opsets = [helper.make_opsetid("", OPSET)]
+        domains = {node.domain for node in self._graph.node} - {""}
+        opsets = [helper.make_opsetid("", OPSET), *(helper.make_opsetid(d, 1) for d in domains)]
         return helper.make_model(self._graph, opset_imports=opsets, ir_version=IR_VERSION)
 
     def _name(self, operand: Operand) -> str:

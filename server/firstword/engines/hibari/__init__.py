@@ -1,0 +1,1 @@
+"""hibari: Kokoro distilled to six million parameters, one model for each English voice."""

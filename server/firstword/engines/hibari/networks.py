@@ -1,0 +1,116 @@
+"""A hibari voice from phoneme ids to samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from firstword.audio import Floats
+from firstword.engines.hibari.frames import HOP, VOICED_HZ, noise_order, pulse_track
+from firstword.engines.hibari.timing import Steps, whole_steps
+from firstword.engines.pipeline import Run, StageGraph, load_pipeline
+from firstword.engines.windows import Stage
+from firstword.runtimes import Copies, Network, StepControl
+from firstword.runtimes.backends import Backend
+
+ENCODER, PROSODY, DECODER, WAVEFORM = "encoder.onnx", "prosody.onnx", "decoder.onnx", "wave.onnx"
+# In frames. The waveform's tensors are wide, and a longer window would not fit a core's cache.
+LONGEST_WINDOWS = 400, 72
+
+
+@dataclass(frozen=True)
+class Script:
+    """What the model is given for one segment."""
+
+    ids: Sequence[int]
+    rates: Floats | None = None  # For each id, as are the semitones. None: the voice's own.
+    semitones: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the decoder is given for one segment."""
+
+    steps: Steps  # For each id. The rest are for each frame.
+    features: Floats
+    pitch: Floats
+    energy: Floats
+
+
+class Networks:
+    """Each runs on one core: a step is too short to share, and a busy core would hold it up."""
+
+    def __init__(self, folder: Path, margins: Sequence[int], backend: Backend) -> None:
+        # The published graph rounds these two's inputs to int8, and its durations depend on that.
+        planner = backend.plain if backend.runtime == "torch" else Backend(int8=True)
+        self._encoder = planner.load(folder / ENCODER, Copies.FEW)
+        self._prosody = planner.load(folder / PROSODY, Copies.FEW)
+        self._overhang = sum(margins)
+        graphs = [
+            StageGraph(
+                Stage(margin, longest, factor, any_length=True),
+                folder / name,
+                exact=name == WAVEFORM and backend.float16,  # A phase needs more than 11 bits.
+                copies=Copies.FEW,
+            )
+            for name, margin, longest, factor in zip(
+                (DECODER, WAVEFORM), margins, LONGEST_WINDOWS, (1, HOP), strict=True
+            )
+        ]
+        self.pipeline = load_pipeline(graphs, backend)
+
+    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[Plan]:
+        ids = [np.array(script.ids, np.int64) for script in scripts]
+        features, rows, durations = zip(*_run(self._encoder, "ids", ids, control), strict=True)
+        steps = [whole_steps(d[:, 0], s.rates) for d, s in zip(durations, scripts, strict=True)]
+        spread = [np.repeat(*pair, axis=0) for pair in zip(rows, steps, strict=True)]
+        plans = []
+        for index, (curves,) in enumerate(_run(self._prosody, "x", spread, control)):
+            frames, pitch = 2 * steps[index], curves[:, :2].ravel() * 100
+            if (semitones := scripts[index].semitones) is not None:
+                pitch = _shifted(pitch, np.repeat(semitones, frames))
+            framed = np.repeat(features[index], frames, axis=0)
+            plans.append(Plan(steps[index], framed, pitch, curves[:, 2:].ravel()))
+        return plans
+
+    def begin(self, plan: Plan, wanted: range, seed: int) -> Run:
+        """A run that makes the `wanted` frames."""
+        tracks = self.tracks(plan, wanted, seed)
+        samples = range(self._overhang * HOP, (self._overhang + len(wanted)) * HOP)
+        return self.pipeline.begin(tracks.pop("x"), None, tracks, samples)
+
+    def tracks(self, plan: Plan, wanted: range, seed: int) -> dict[str, Any]:
+        """The graphs' inputs for those frames and all that they depend on."""
+        held = range(wanted.start - self._overhang, wanted.stop + self._overhang)
+        real = slice(max(held.start, 0), min(held.stop, len(plan.pitch)))
+        place = slice(real.start - held.start, real.stop - held.start)
+        x = np.zeros((len(held), plan.features.shape[1] + 2), np.float32)
+        within, pulses = (np.zeros((len(held), width), np.float32) for width in (1, 3))
+        x[place, :-2], x[place, -1] = plan.features[real], plan.energy[real]
+        x[place, -2] = np.log1p(np.maximum(plan.pitch[real], 0)) / 5
+        within[place], pulses[place] = 1, pulse_track(plan.pitch)[real]
+        return {"x": x, "within": within, "pulses": pulses, "noise": noise_order(seed, held)}
+
+
+def _run(
+    network: Network, name: str, inputs: Sequence[npt.NDArray[Any]], control: StepControl
+) -> list[list[Floats]]:
+    """The outputs for each input. Only a graph with a mask can take them as a batch."""
+    if "mask" not in network.inputs:
+        return [[y[0] for y in network.run({name: x[None]}, control)] for x in inputs]
+    shape = len(inputs), max(map(len, inputs))
+    batch = np.zeros((*shape, *inputs[0].shape[1:]), inputs[0].dtype)
+    mask = np.zeros((*shape, 1), np.float32)
+    for row, x in enumerate(inputs):
+        batch[row, : len(x)], mask[row, : len(x)] = x, 1
+    outputs = network.run({name: batch, "mask": mask}, control)
+    return [[y[row, : len(x)] for y in outputs] for row, x in enumerate(inputs)]
+
+
+def _shifted(pitch: Floats, semitones: Floats) -> Floats:
+    """It glides over five frames from one word's shift to the next's."""
+    smooth = np.convolve(np.pad(semitones, 2, "edge"), np.full(5, 0.2, np.float32), "valid")
+    return np.where(pitch > VOICED_HZ, pitch * np.exp2(smooth / 12), pitch).astype(np.float32)
