@@ -27,8 +27,9 @@ TRANSCRIPT = "The morning train was late again, so we walked."
 
 
 def published(model):
+    name = model.partition("@")[0]
     try:
-        return os.environ.get("WEIGHTS") != "random" and hf_hub_download(model, "README.md")
+        return os.environ.get("WEIGHTS") != "random" and hf_hub_download(name, "README.md")
     except OSError:
         return False
 

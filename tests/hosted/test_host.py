@@ -157,10 +157,19 @@ def test_slow_work_that_shows_progress_is_not_a_hang(host):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
-    [("Raise zebras.", "ValueError"), ("Babble zebras.", "too much audio")],
+    ("fault", "lost"),
+    [("raise", "raise"), ("garble", "garble"), ("babble", None), ("mute", None)],
 )
-def test_a_failure_harms_nothing_else_and_quotes_no_text(host, workshop, text, cause):
+def test_text_that_the_model_cannot_say_is_skipped_and_reported(host, fault, lost):
+    text = f"Please {fault} the zebras. Then go home."
+    heard = say(host.address, text)
+    assert heard.ended.reason == wire.END_REASON_COMPLETED
+    assert len(heard.samples) > (1.2 if lost else 0.4) * 22050
+    assert "zebras" not in "".join(host.lines)
+
+
+def test_a_fault_of_the_device_harms_nothing_else_and_quotes_no_text(host, workshop):
+    text, cause = "Exhaust zebras.", "RuntimeError"
     loads, failures = len(workshop.noted("load")), len(host.logged("engine failed"))
     ended = say(host.address, text).ended
     assert ended.error_code == Status.INTERNAL

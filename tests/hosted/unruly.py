@@ -43,6 +43,12 @@ class Unruly(PlainPiper):  # noqa: F821
             ctypes.PyDLL(None).sleep(600)  # In native code, holding the GIL.
         if "raise" in words:
             raise ValueError(job.text)
+        if "exhaust" in words:
+            raise RuntimeError(f"CUDA error: out of memory for {job.text}")
+        if "garble" in words:
+            return np.full(100, np.nan)
+        if "mute" in words:
+            return np.zeros(0)
         if "connect" in words:
             socket.create_connection(("127.0.0.1", self.port))
         if "babble" in words:

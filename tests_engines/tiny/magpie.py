@@ -1,6 +1,7 @@
 """A Magpie with two speakers and two languages, and its codec, with random weights."""
 
 import json
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,9 @@ config = {
     "embedding_dim": 16,
     "text_tokenizers": {
         "english": part(f"{TOKENIZERS}.EnglishCharsTokenizer"),
-        "german": part(f"{TOKENIZERS}.GermanCharsTokenizer"),
+        "german_letters": part(f"{TOKENIZERS}.GermanCharsTokenizer"),
     },
+    "language_to_tokenizer_mapping": {"en": ["english"], "de": ["german_letters"]},
     "encoder": layers,
     "context_encoder": layers,
     "decoder": layers | {"has_xattn": True, "xa_d_memory": 16, "xa_n_heads": 1},
@@ -67,7 +69,10 @@ model.baked_context_embedding_len = torch.tensor([4, 4])
 for parameter in [*model.decoder.parameters(), *model.local_transformer.parameters()]:
     torch.nn.init.normal_(parameter, std=0.5)  # Enough for the speaker to matter.
 model.save_to("model/tiny.nemo")
-Path("keys.json").write_text(json.dumps({"model": "model", "speakers": ["one", "two"]}))
+Path("speakers.json").write_text(json.dumps({"one": 0, "two": 1}))
+with tarfile.open("model/tiny.nemo", "a") as archive:
+    archive.add("speakers.json")
+Path("keys.json").write_text(json.dumps({"model": "model"}))
 
 theirs = MagpieTTSModel.restore_from("model/tiny.nemo", map_location="cpu").eval()
 torch.manual_seed(5)

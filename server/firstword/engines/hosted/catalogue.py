@@ -40,7 +40,8 @@ def interpreter(engine: str, cache_dir: Path) -> Path:
 def install(engine: str, cache_dir: Path, python: str | None, pip_arguments: Sequence[str]) -> Path:
     """Creates the engine's environment, or brings it up to date. Returns its interpreter."""
     target = interpreter(engine, cache_dir)
-    packages = ["numpy", *find_adapter(engine).packages, *pip_arguments]
+    # With socksio, the hub's client can use a SOCKS proxy.
+    packages = ["numpy", "socksio", *find_adapter(engine).packages, *pip_arguments]
     try:
         if python or not target.with_name("pip").exists():
             create = [python or sys.executable, "-m", "venv", "--clear", str(target.parent.parent)]

@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -47,8 +48,15 @@ class HostedSpeech:
     received: int = 0
     sound: Span | None = None  # From the first audible sample so far to the last.
     complete: bool = False
-    transcription: Transcription = NO_TRANSCRIPTION
+    unread: set[int] = field(default_factory=set)  # Words that the model gave up on.
+    cause: str = ""  # Why it did.
     sounds: Sequence[Sound] = ()
+
+    @property
+    def transcription(self) -> Transcription:
+        silent = self.complete and not self.sound
+        unread = range(len(self.weights)) if silent else sorted(self.unread)
+        return replace(NO_TRANSCRIPTION, unread_words=tuple(unread))
 
     @property
     def remaining(self) -> int:
@@ -58,7 +66,8 @@ class HostedSpeech:
     @property
     def word_spans(self) -> Sequence[Span]:
         start, end = self._ends
-        return [(start + a, start + b) for a, b in estimated_spans(self.weights, end - start)]
+        weights = [weight * (word not in self.unread) for word, weight in enumerate(self.weights)]
+        return [(start + a, start + b) for a, b in estimated_spans(weights, end - start)]
 
     @property
     def _ends(self) -> Span:
@@ -94,8 +103,9 @@ class HostedEngine:
     def begin(self, segment: Segment, delivery: Delivery) -> HostedSpeech:
         voice, text = self.voice, segment.spoken_form
         seed = random.getrandbits(32) if delivery.seed is None else delivery.seed
+        edges = [0, *(word.spoken_start for word in segment.words[1:]), len(text)]
         job = {
-            "text": text,
+            "words": [text[start:end] for start, end in pairwise(edges)],
             "language": _closest(delivery.language, voice.languages) or voice.languages[0],
             "speaker": delivery.speaker or next(iter(voice.speakers), ""),
             "style": delivery.style,
@@ -105,7 +115,8 @@ class HostedEngine:
             "seed": (seed ^ seed >> 32) & 0xFFFFFFFF,
         }
         # Bytes, because a Chinese character takes about as long to say as three letters.
-        weights = [len(text[w.spoken_start : w.spoken_end].encode()) + 1 for w in segment.words]
+        readings = (text[word.spoken_start : word.spoken_end] for word in segment.words)
+        weights = [len(reading.encode(errors="replace")) + 1 for reading in readings]
         seconds = (RUNAWAY_SECONDS + RUNAWAY_SECONDS_PER_BYTE * sum(weights)) / delivery.speed
         task = Task(job, round(seconds * voice.sample_rate))
         expected = round(self._samples_per_byte * sum(weights) / delivery.speed)
@@ -147,6 +158,8 @@ class HostedEngine:
                 if result:
                     speech.add(result.audio * self._gain)
                     speech.complete = result.last
+                    speech.unread.update(result.unread)
+                    speech.cause = result.cause or speech.cause
 
     def _calibrate(self) -> None:
         """Finds the voice's level and pace from two sentences, which also warms it."""
@@ -157,8 +170,11 @@ class HostedEngine:
             self._supervisor.submit(speech.task)
             while not speech.complete:
                 self._receive(speech, StepControl(), None)
-        if not np.isfinite(audio := np.concatenate([s.held for s in speeches])).all():
-            raise FirstwordError("its audio is not finite: check the model and the device")
+            if speech.cause:
+                raise FirstwordError(
+                    f"it failed on plain text ({speech.cause}): check the model and the device"
+                )
+        audio = np.concatenate([speech.held for speech in speeches])
         if np.abs(audio).max(initial=0) < 1e-4:
             raise FirstwordError("it makes only silence: check the model and the language")
         self._gain = steady_gain([audio])

@@ -36,6 +36,8 @@ class Process:
             if not name.startswith(("FIRSTWORD_", "OTEL_"))
         }
         environment |= NO_TELEMETRY | ({"HF_HUB_OFFLINE": "1"} if offline else {})
+        if "HF_ENDPOINT" in environment:  # Or large files would bypass the mirror.
+            environment.setdefault("HF_HUB_DISABLE_XET", "1")
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._stopped = False
         self._socket, jobs = socket.socketpair()

@@ -5,14 +5,14 @@ import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from firstword.audio import Floats
+from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.hosted.process import Process
 from firstword.engines.hosted.voice_file import VoiceFile
 from firstword.errors import FirstwordError, Status
@@ -29,6 +29,8 @@ RELOAD_SECONDS = 900.0  # A first load has no limit, since it may download gigab
 class Piece:
     audio: Floats
     last: bool
+    unread: Sequence[int] = ()  # Words that the model gave up on.
+    cause: str = ""
 
 
 @dataclass(eq=False)
@@ -161,17 +163,20 @@ class Supervisor:
         while not last:
             header, audio = process.receive(self._file.timeout_seconds)
             last, samples = header.get("last", False), samples + len(audio)
-            if error := header.get("error"):
+            if error := header.get("error", ""):
                 self._log("engine failed", cause=error, place=header["place"])
-                task.fail(self._failure(f"raised {error}"))
-            elif task.settled:
+            if task.settled:
                 continue
+            if error and "unread" not in header:
+                task.fail(self._failure(f"raised {error}"))
             elif samples > task.most_samples:
-                self._log("engine failed", cause="far too much audio for its text")
-                task.fail(self._failure("made far too much audio for this text"))
-            elif last or len(audio):
+                cause = "far too much audio for its text"
+                self._log("engine failed", cause=cause)
+                task.results.put(Piece(NO_AUDIO, True, range(len(task.job["words"])), cause))
+                task.cancel()
+            elif last or error or len(audio):
                 task.settled |= last
-                task.results.put(Piece(audio, last))
+                task.results.put(Piece(audio, last, header.get("unread", ()), error))
 
     def _failure(self, what: str) -> FirstwordError:
         message = f"the engine of {self._file.name} {what}: see the server's log"

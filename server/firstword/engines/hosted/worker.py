@@ -11,6 +11,7 @@ import ctypes
 import importlib.util
 import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -19,7 +20,7 @@ import time
 import traceback
 import wave
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, Protocol
 
@@ -30,6 +31,7 @@ Samples = npt.NDArray[Any]
 
 HEARTBEAT_SECONDS = 0.2
 PR_SET_PDEATHSIG = 1
+DEVICE_FAULT = re.compile("CUDA error|CUBLAS_|CUDNN_|OutOfMemory|t allocate memory|bad_alloc")
 # What an adapter may say about its voice, with what is assumed if it does not.
 TRAITS: dict[str, Any] = {"speakers": (), "styles": (), "emotions": (), "controls": ()}
 
@@ -142,6 +144,7 @@ class Worker:
             os.set_inheritable(descriptor, False)
         self._file: Any = socket.socket(fileno=jobs).makefile("rwb")
         self._number, self._cancelled, self._told_at = 0, -1, 0.0
+        self._pieces = 0  # Of audio, sent so far.
         self._sending = threading.Lock()  # An engine may call `check` from its own threads.
         threading.Thread(target=self._watch, args=(cancels,), daemon=True).start()
 
@@ -154,13 +157,13 @@ class Worker:
         while True:
             fields, _ = read_frame(self._file)
             self._number, self._told_at = fields.pop("number"), time.monotonic()
+            words = list(enumerate(fields.pop("words")))
             try:
-                self._speak(adapter, Job(**fields, check=self._check))
+                self._speak_around_errors(adapter, Job(**fields, check=self._check), words, True)
             except Cancelled:
                 self._send({"last": True})
-            except Exception as error:  # Its message may quote the text.
-                place = "".join(traceback.format_tb(error.__traceback__))
-                self._send({"last": True, "error": type(error).__name__, "place": place})
+            except Exception as error:
+                self._send({"last": True, **_described(error)})
 
     def _load(self, order: dict[str, Any]) -> Adapter:
         spec: Any = importlib.util.spec_from_file_location("firstword_adapter", order["file"])
@@ -175,21 +178,49 @@ class Worker:
         self._send({**voice, **traits, "versions": setup.versions})
         return adapter
 
-    def _speak(self, adapter: Adapter, job: Job) -> None:
+    def _speak_around_errors(
+        self, adapter: Adapter, job: Job, words: list[tuple[int, str]], last: bool
+    ) -> None:
+        """Text that the model refuses is halved, until only the words at fault are left out."""
+        before = self._pieces
+        try:
+            self._speak(
+                adapter, replace(job, text="".join(text for _, text in words).strip()), last
+            )
+        except Exception as error:
+            if isinstance(error, (MemoryError, OSError)) or DEVICE_FAULT.search(repr(error)):
+                raise
+            if len(words) < 2 or self._pieces > before:  # What was heard is not said again.
+                unread = [index for index, _ in words]
+                self._send({"last": last, "unread": unread, **_described(error)})
+                return
+        else:
+            return
+        self._check()
+        self._speak_around_errors(adapter, job, words[: len(words) // 2], False)
+        self._speak_around_errors(adapter, job, words[len(words) // 2 :], last)
+
+    def _speak(self, adapter: Adapter, job: Job, last: bool) -> None:
         Job.current = job
         if torch := sys.modules.get("torch"):
             torch.manual_seed(job.seed)
         audio = adapter.speak(job)
         if isinstance(audio, np.ndarray):
-            self._send({"last": True}, audio)
+            self._send_audio(audio, last)
             return
         try:
             for piece in audio:
-                self._send({}, piece)
+                self._send_audio(piece, False)
                 self._check()
         finally:
             getattr(audio, "close", lambda: None)()
-        self._send({"last": True})
+        self._send({"last": last})
+
+    def _send_audio(self, audio: Samples, last: bool) -> None:
+        if not np.isfinite(audio).all():
+            raise FloatingPointError
+        self._send({"last": last}, audio)
+        self._pieces += 1
 
     def _check(self) -> None:
         if self._cancelled == self._number:
@@ -206,6 +237,14 @@ class Worker:
         for line in os.fdopen(cancels, "rb"):
             self._cancelled = max(self._cancelled, int(line))
         os.killpg(0, signal.SIGKILL)  # The server has gone.
+
+
+def _described(error: Exception) -> dict[str, str]:
+    """Without its message, which may quote the text."""
+    return {
+        "error": type(error).__name__,
+        "place": "".join(traceback.format_tb(error.__traceback__)),
+    }
 
 
 def _seal() -> None:

@@ -21,11 +21,11 @@ class F5Tts:
         "charactr/vocos-mel-24khz": "MIT",
     }
     settings: ClassVar = {
-        "model": "SWivid/F5-TTS",
+        "model": "SWivid/F5-TTS@84e5a410d9cead4de2f847e7c9369a6440bdfaca",
         "checkpoint": "F5TTS_v1_Base/model_1250000.safetensors",
         "vocabulary": "F5TTS_v1_Base/vocab.txt",
         "architecture": "F5TTS_v1_Base",
-        "vocoder": "charactr/vocos-mel-24khz",
+        "vocoder": "charactr/vocos-mel-24khz@0feb3fdd929bcd6649e0e7c5a688cf7dd012ef21",
         "languages": ["en", "zh"],
         "reference": "",
         "transcript": "",  # Without one, it would fetch Whisper.

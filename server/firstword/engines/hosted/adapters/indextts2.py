@@ -22,11 +22,11 @@ class IndexTts2:
         "nvidia/bigvgan_v2_22khz_80band_256x",
     }
     settings: ClassVar = {
-        "model": "IndexTeam/IndexTTS-2",
-        "semantic_model": "facebook/w2v-bert-2.0",
-        "semantic_codec": "amphion/MaskGCT",
-        "speaker_encoder": "funasr/campplus",
-        "vocoder": "nvidia/bigvgan_v2_22khz_80band_256x",
+        "model": "IndexTeam/IndexTTS-2@740dcaff396282ffb241903d150ac011cd4b1ede",
+        "semantic_model": "facebook/w2v-bert-2.0@da985ba0987f70aaeb84a80f2851cfac8c697a7b",
+        "semantic_codec": "amphion/MaskGCT@265c6cef07625665d0c28d2faafb1415562379dc",
+        "speaker_encoder": "funasr/campplus@e4b6ede7ce16997aff4ae69fbca1f0175e2afede",
+        "vocoder": "nvidia/bigvgan_v2_22khz_80band_256x@633ff708ed5b74903e86ff1298cf4a98e921c513",
         "reference": "",
         "style_weight": 1.0,
         "half_precision": False,

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
+import tarfile
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -26,6 +29,16 @@ def parts(text: str) -> list[str]:
     return [part.strip() for part in [*found, text] if any(map(str.isalnum, part))]
 
 
+def speakers_in(checkpoint: Path) -> list[str]:
+    """Their order differs between releases. Empty if it does not name them."""
+    with tarfile.open(checkpoint) as archive:
+        for member in archive:
+            if member.name.endswith("speakers.json") and (file := archive.extractfile(member)):
+                numbers = json.load(file)
+                return sorted(numbers, key=numbers.get)
+    return []
+
+
 class Magpie:
     packages = ("nemo-toolkit[tts]>=3.0,<3.1",)
     licences: ClassVar = {
@@ -33,8 +46,8 @@ class Magpie:
         "nvidia/magpie_tts_multilingual_357m and its codec": "NVIDIA Open Model License",
     }
     settings: ClassVar = {
-        "model": "nvidia/magpie_tts_multilingual_357m",
-        "speakers": ["John", "Sofia", "Aria", "Jason", "Leo"],  # The checkpoint has only numbers.
+        "model": "nvidia/magpie_tts_multilingual_357m@452ef560f972c38d5fc16476259aac9456453547",
+        "speakers": [],  # Other names for the checkpoint's, in its order.
         "languages": [],  # All that the checkpoint has.
     }
     controls = ("seed",)
@@ -49,7 +62,10 @@ class Magpie:
         model = MagpieTTSModel.restore_from(str(checkpoints[0]), map_location=setup.device)
         self._model = model.to(setup.device).eval()
         self.sample_rate = model.output_sample_rate
-        self.speakers = setup.settings["speakers"]
+        numbers = [str(number) for number in range(model.num_baked_speakers)]
+        named, given = speakers_in(checkpoints[0]), setup.settings["speakers"]
+        # A list of the checkpoint's own names in another order would give each the wrong voice.
+        self.speakers = given if given and set(given) != set(named) else named or numbers
         if len(self.speakers) != model.num_baked_speakers or not self.speakers:
             raise ValueError(
                 f"`speakers` must name the model's {model.num_baked_speakers} in order"
@@ -57,6 +73,9 @@ class Magpie:
         for tokenizer in model.tokenizer.tokenizers.values():
             if hasattr(tokenizer, "set_phone_prob"):  # As loaded, it spells some words at random.
                 tokenizer.set_phone_prob(1.0)
+        # `do_tts` chooses a tokenizer from NeMo's own table, which is older than the checkpoint's.
+        for language, names in (model.cfg.get("language_to_tokenizer_mapping") or {}).items():
+            LANGUAGE_TOKENIZER_MAP[language] = [names] if isinstance(names, str) else list(names)
         wanted = setup.settings["languages"]
         self.languages = [*filter(self._prepare, wanted or LANGUAGE_TOKENIZER_MAP)]
         if missing := set(wanted) - set(self.languages):
@@ -73,12 +92,16 @@ class Magpie:
             return False
         tokenizers[names[0]].encode("a")  # A dictionary may be fetched at first use.
         # Its tokenizers drop digits, and its normalisers are slow to build.
-        return language in OUR_LANGUAGES or self._model._get_normalized_text("2", language) != "2"
+        return language in OUR_LANGUAGES or self._normalised("2", language) != "2"
+
+    def _normalised(self, text: str, language: str) -> str:
+        """Its normalisers go by the language alone: "pt" for "pt-BR"."""
+        return str(self._model._get_normalized_text(text, language.partition("-")[0]))
 
     def speak(self, job: Job) -> Samples:
         text, pieces = job.text, [np.zeros(0, np.float32)]
         if job.language not in OUR_LANGUAGES and any(map(str.isdigit, text)):
-            text = self._model._get_normalized_text(text, job.language)
+            text = self._normalised(text, job.language)
         for part in parts(text):
             audio, lengths = self._model.do_tts(
                 part, language=job.language, speaker_index=self.speakers.index(job.speaker)

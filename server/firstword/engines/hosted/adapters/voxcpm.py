@@ -14,7 +14,7 @@ class VoxCpm:
     packages = ("voxcpm>=2.0.3,<2.1",)
     licences: ClassVar = {"code": "Apache-2.0", "openbmb/VoxCPM1.5": "Apache-2.0"}
     settings: ClassVar = {
-        "model": "openbmb/VoxCPM1.5",
+        "model": "openbmb/VoxCPM1.5@8cdc403854cda0e3af12252d27da038fda5982ac",
         "reference": "",  # Without one, every segment would be in a different voice.
         "transcript": "",
         "steps": 10,
