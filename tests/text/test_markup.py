@@ -15,7 +15,7 @@ CASES = {
     "headings": ("# Plan\nGo now\n### 结果\n#1 pick", "Plan. Go now. 结果。 #1 pick"),
     "bullets": ("- tea\n  * [x] milk\n• -5 degrees", "tea. milk. -5 degrees"),
     "numbered": ("1. 5 eggs\n2) Rice\n**3.** Salt\n4️⃣ Oil", "1, 5 eggs. 2, Rice. 3, Salt. 4, Oil"),
-    "numbered in Chinese": ("1.洗米\n2、加水", "1， 洗米。 2， 加水"),
+    "numbered in Chinese": ("1.洗米\n2、加水", "1, 洗米。 2, 加水"),
     "decimal first": ("1.5 cups", "1.5 cups"),
     "quotes and rules": ("> Be kind\n> > Always\n\n---\n***\nEnd", "Be kind. Always. End"),
     "link": ('See [the map](https://e.org/A_(b) "Map") now', "See the map now"),

@@ -116,3 +116,29 @@ def test_the_words_spoken_do_not_depend_on_deltas_or_urgency(language, urgency):
         text = "".join(phrase + rng.choice(JOINTS[language]) for phrase in phrases)
         streamed = cut(deltas_of(text, rng), language, urgency)
         assert spoken(streamed) == spoken(cut([text], language)), [p.raw for p in streamed]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_settled_begins_the_closed_passage(seed):
+    def settled(passage, length):
+        directions = [d.start for d in passage.directions if d.start < length]
+        return passage.text_start, passage.clean[:length], passage.origins[:length], directions
+
+    rng = random.Random(seed)
+    for _ in range(60):
+        unmarked = rng.choices(["so", "we went", "4155550132", "to", "5 kg", "Dr. Wu"], k=80)
+        text = rng.choice([scraps(rng), scraps(rng), " ".join(unmarked)])
+        cutter, looks, urgencies = Cutter("en"), [], rng.sample(list(Urgency), 2)
+        for delta in [*deltas_of(text, rng), None]:
+            cutter.finish() if delta is None else cutter.push(delta)
+            for passage in drain(cutter, rng.choice(urgencies)):
+                for look in looks:
+                    assert settled(passage, look.settled) == settled(look, look.settled), ascii(
+                        text
+                    )
+                    assert passage.before == look.before
+                looks = []
+            if rng.random() < 0.8 and (look := cutter.peek()):
+                assert all(origin < len(look.raw) for origin in look.origins)
+                looks.append(look)
+        assert not looks

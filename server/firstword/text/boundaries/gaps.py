@@ -5,7 +5,7 @@ import regex
 from firstword.text.boundaries import vocabulary
 from firstword.text.boundaries.verdict import NoCut, Verdict
 from firstword.text.markup.syntax import UNSPACED
-from firstword.text.markup.transcript import CELL
+from firstword.text.markup.transcript import CELL, WHOLE
 from firstword.text.segments import Ending
 
 # Without a dictionary, these are the only places known to lie between Chinese or Japanese words.
@@ -19,12 +19,12 @@ LONGEST_CJK_WORD = 2
 
 _SPAN = 60  # How far a judgement looks to either side.
 _CJK_SPAN = 6
-_NUMERIC = regex.compile(r"[\p{N}\p{S}%#&@/*]")
+_NUMERIC = regex.compile(rf"[\p{{N}}\p{{S}}%#&@/*{WHOLE}]")
 # Numerals, variables and dashes are read by their neighbours.
 _BOUND = regex.compile(r"(?:[IVXLC]{2,}|[A-HJ-Zb-z]|[-–])\p{P}*")
 _PLAIN = regex.compile(r"[\p{Lu}\p{Ll}]\p{Ll}|[\p{Lo}\p{M}]{2}")
 _PUNCTUATION = ".,:;()\"'"
-_FOREIGN = regex.compile(r"[\p{N}\p{S}%A-Za-z]")
+_FOREIGN = regex.compile(rf"[\p{{N}}\p{{S}}%A-Za-z{WHOLE}]")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _CHARACTER = regex.compile(r"\X")
 _LONGEST_REACH = max(vocabulary.NUMBER_CUES.values())
@@ -52,6 +52,12 @@ def judge(text: str, at: int) -> Verdict:
     return Ending.WORD if len(ahead) == reach and _PLAIN.match(ahead[-1]) else NoCut.WAIT
 
 
+def ends_freely(text: str, at: int) -> bool:
+    """Whether the words before `at` read the same whatever follows a space there."""
+    behind = text[max(0, at - _SPAN) : at].split()[::-1]
+    return text[at : at + 1] == " " and not _holds_on(behind, "")
+
+
 def _holds_on(behind: list[str], last: str) -> bool:
     """Whether the words before a gap, nearest first, need the one after it."""
     if _NUMERIC.search(behind[0]) or behind[0].endswith((".", "-", "–")):
@@ -76,5 +82,9 @@ def last_resort(text: str, start: int, end: int) -> int:
         if (at := text.rfind(gap, start + 1, end + 1)) > 0:
             return at + len(gap) - 1
     starts = [found.start() for found in _CHARACTER.finditer(text, 0, end + 1)][1:]
-    clear = [at for at in starts if at > end // 2 and not _FOREIGN.search(text, at - 1, at + 1)]
+    clear = [
+        at
+        for at in starts
+        if at > max(start, end // 2) and not _FOREIGN.search(text, at - 1, at + 1)
+    ]
     return (clear or starts or [end])[-1]

@@ -16,6 +16,7 @@ MARK = regex.compile(
 )
 ADDRESS = regex.compile(r"://|^\W?www\b|@|\w\.\w{2,}/|^\W?(?:https?|ftp|mailto)$")
 
+_ADDRESS_START = regex.compile(r"(?:^\W?(?:https?:/*|www\.)|(?:@|://)[\w-]+\.)\Z")
 _ENDS_SENTENCE = regex.compile(rf"\n|[{_STOPS}][^{_PAUSES}]*\Z")
 _TOKEN_BEFORE = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}，。！？、；：]*")
 _WORD_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{M}\d][\p{L}\p{M}\d.'’]*)?")
@@ -31,9 +32,14 @@ _LETTER_AS_WORD = regex.compile(
     r"(?r)(?:\d|° ?|\d (?=[a-zCF])|[+*=] ?)[A-Zgmlsxyn]| [xy]|\b(?:War|Chapter|Part) [IVX]"
     r"|\b(?i:vitamin|plan|option|type|grade|class|an?|letter|point) [A-Z]"
 )
-_BEFORE_ADDRESS = regex.compile(r"(?r)\b(?i:at|visit|e-?mail|via|open) [\w-]+")
+_BEFORE_ADDRESS = regex.compile(r"(?r)\b(?i:at|visit|e-?mail|via|open|edit|file) [\w-]+")
 _DAY_OR_YEAR = regex.compile(r"\(?(?:\d\d?[-–])?\d{1,4}[a-z]{0,2}")
 _NUMBER_BEFORE = regex.compile(r"(?r)\d[a-z%]{0,3} ?")
+# What may be a unit with a dot of its own, as in "12 in. wide".
+_UNIT = regex.compile(
+    r"(?r)[\d\p{No}][ -]?(?:(?:sq|cu|fl)\.? )?(?:\p{Ll}{1,2}|[^\W\daeiouy]{3,4})"
+    r"(?<!\d(?:st|nd|rd|th))"
+)
 _OPEN_QUOTE = regex.compile(r"(?<!\w)['‘](?!.*['’](?!\w))")
 _PAIRS = dict(zip("(（“「『《【«{｢„", ")）”」』》】»}｣“", strict=True))
 _QUOTING_PARTICLES = "とっのをがはにもでや"
@@ -99,6 +105,8 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
         whole = _LETTER_AS_WORD.match(text, 0, at) or ADDRESS.search(token)
         if verdict := _judge_dot("" if whole else _word_in(token), following, language):
             return verdict
+        if not first and _UNIT.match(text, 0, at):
+            return NoCut.WAIT
     ending = ending_of(marks)
     if ending is Ending.CLAUSE:
         return ending
@@ -108,7 +116,7 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
         return NoCut.NEVER
     if marks.endswith(("..", "…")):
         return ending if first.isupper() else Ending.CLAUSE
-    if first.islower() and not text[:at].islower():
+    if first.islower() and (not text[:at].islower() or _UNIT.match(text, 0, at)):
         # `"Why?" she asked`, or an abbreviation that is in no list.
         return NoCut.NEVER if mark[0] == "." else Ending.CLAUSE
     return ending
@@ -123,7 +131,7 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
     if text[end:].strip() or _binds_number(text, mark) or _is_label(text, mark):
         return NoCut.WAIT
     word = _word_in(token)
-    if marks[0] == "." and _is_abbreviation(word):
+    if marks[0] == "." and (_is_abbreviation(word) or _UNIT.match(text, 0, at)):
         return NoCut.WAIT
     if not spaced and not stalled and not closes_at_once(text, mark):
         return NoCut.WAIT
@@ -133,6 +141,14 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
         if not ordinary or address or text[at - 1] in " $€£":
             return NoCut.WAIT
     return ending_of(marks)
+
+
+def leads_on(text: str) -> bool:
+    """Whether the text stops in an address, or after an abbreviation that needs the next word."""
+    token = token_before(text, len(text.rstrip(" ")))
+    if text[-1] != " " and _ADDRESS_START.search(token):
+        return True
+    return token.endswith(".") and _word_in(token[:-1]).lower() in vocabulary.UNFINISHED
 
 
 def _word_in(token: str) -> str:

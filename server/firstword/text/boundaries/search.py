@@ -9,7 +9,7 @@ import regex
 from firstword.text.boundaries import gaps, marks
 from firstword.text.boundaries.verdict import NoCut, Verdict
 from firstword.text.markup.syntax import UNSPACED
-from firstword.text.markup.transcript import LINE, SPEAKABLE
+from firstword.text.markup.transcript import LINE, SPEAKABLE, WHOLE
 from firstword.text.segments import Ending, Urgency
 
 # Lengths are weights: about one for each phoneme that the text will become.
@@ -17,13 +17,19 @@ FIRST_CAP = 100
 CLAUSE_CAP = 250
 HARD_CAP = 300
 LONGEST_ADDRESS = 600  # In characters. An address is kept whole past the hard cap.
+_LONGEST_WHOLE = 1400  # So is a formula, which the reader bounds.
 
 _CAP_STEP = 50
 _LOOK_AHEAD = 64  # No verdict needs more characters than this.
 _UNFINISHED = regex.compile(
-    rf"(?r)(?P<number>\d(?:[^\w\s%!?。！？]|\x01 )?|\p{{Sc}}\.?)"
-    rf"|(?![{UNSPACED}])[\p{{L}}\p{{M}}]['’-]?"
+    rf"(?r)(?P<number>\d[^\w\s%!?。！？]? ?|\p{{Sc}}\.? ?)"
+    rf"|(?![{UNSPACED}])[\p{{L}}\p{{M}}]['’@/_^=+-]?"
 )
+# A last token that is said in parts as it comes: a long number, an address, or unspaced text.
+_SAID_IN_PARTS = regex.compile(
+    rf"(?r)(?:\d[\d-]{{3}}\d|(?:\w@|://|www\.|\p{{L}}\w\.\p{{Ll}})[!-~]*|[{UNSPACED}{WHOLE}])"
+)
+_LAST_WORD = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}{WHOLE}]*")
 # The gap before the word that leads into the first number, or before a last word that follows none.
 _LAST_GAP = regex.compile(r"(?<=^\D*[^\d\s]) (?=[^\d\s]+ \S*\d)|(?<!\d[^ ]*) (?=[^ \d]+\Z)")
 
@@ -56,6 +62,7 @@ class Search:
         self._next_mark = self._next_gap = 0  # What lies before these has its verdict.
         self._clauses: list[Cut] = []
         self._gaps: list[int] = []
+        self._settled: int | None = None  # Once it is being spoken, no cut may come before this.
 
     @property
     def has_speech(self) -> bool:
@@ -92,8 +99,9 @@ class Search:
         """The best cut in text for which `by_content` found none."""
         if urgency is Urgency.PATIENT or not self.has_speech:
             return None
-        unfinished = urgency is Urgency.ABANDONED and _UNFINISHED.match(text)
-        if urgency is Urgency.ABANDONED and not unfinished:
+        abandoned = urgency is Urgency.ABANDONED
+        unfinished = abandoned and _UNFINISHED.match(text)
+        if abandoned and not (unfinished or marks.leads_on(text)):
             return Cut.after(text, unmarked=Ending.WORD)
         stalled = urgency >= Urgency.STALLED
         if mark := marks.MARK.search(text, self._next_mark):
@@ -101,14 +109,31 @@ class Search:
             if isinstance(verdict, Ending):
                 return Cut(mark.end(), verdict)
         cuts = self._clauses[-1:]
-        if stalled:
+        if abandoned or (stalled and self._settled is None):
             self._judge_gaps(text, len(text))
             cuts += [Cut(gap, Ending.WORD) for gap in self._gaps[-1:]]
         # A number is read by the words before it, so it is parted from them only as a last resort.
-        if unfinished and not (cuts and unfinished["number"]):
+        if abandoned and not (cuts and unfinished and unfinished["number"]):
             last = _LAST_GAP.search(text, self._speech_at)
             cuts += [Cut(last.start(), Ending.WORD)] if last else []
-        return max(cuts, key=lambda cut: cut.at, default=None)
+        if abandoned and self._settled and gaps.ends_freely(text, self._settled):
+            cuts.append(Cut(self._settled, Ending.WORD))
+        allowed = (cut for cut in cuts if cut.at >= (self._settled or 0))
+        return max(allowed, key=lambda cut: cut.at, default=None)
+
+    def settle(self, text: str) -> int:
+        """Gives up the cuts in as much as it can of text that has none yet, and says how much."""
+        # Past this weight, room is left to find a good cut before the hard cap.
+        end = min(self._next_mark, bisect_right(self._weights, CLAUSE_CAP) - 1)
+        if self._clauses:
+            end = self._clauses[0].at
+        elif (end < self._next_mark or end == len(text)) and not _SAID_IN_PARTS.match(text, 0, end):
+            word = _LAST_WORD.match(text, 0, end)
+            assert word
+            end = word.start()
+        end = len(text[:end].rstrip()) if end > (self._speech_at or 0) else 0
+        self._settled = max(self._settled or 0, end)
+        return self._settled
 
     def _judge_marks(self, text: str, full: int, *, enclosed: bool, final: bool) -> Cut | NoCut:
         if not self.has_speech:
@@ -159,16 +184,20 @@ class Search:
 
     def _best_gap(self, text: str, full: int) -> int | None:
         """Where to cut text that is too long and has no mark. None: let it run on a little."""
-        safe = [gap for gap in self._gaps if gap <= full]
+        safe = [gap for gap in self._gaps if (self._settled or 0) <= gap <= full]
         late = [gap for gap in safe if self._weights[gap] > self._cap / 3]
         if natural := [gap for gap in late if gaps.starts_phrase(text, gap, full)]:
             return natural[-1]
-        if late and self._cap > FIRST_CAP:
+        if late and self._cap > FIRST_CAP and not self._settled:
             return late[-1]
         if self._cap < HARD_CAP:
             return None
         if safe:
             return safe[-1]
+        if self._settled and self._cap < 2 * HARD_CAP:
+            return None
+        if full < _LONGEST_WHOLE and text[full] == WHOLE:
+            return None
         if full < LONGEST_ADDRESS and marks.ADDRESS.search(marks.token_before(text, full + 1)):
             return None
-        return gaps.last_resort(text, self._speech_at or 0, full)
+        return gaps.last_resort(text, max(self._speech_at or 0, self._settled or 0), full)

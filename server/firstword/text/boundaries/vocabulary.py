@@ -26,6 +26,8 @@ BEFORE_NUMBER = _SHORT_MONTHS | words(
     "pg ep rs wed sat sun"
 )
 ABBREVIATIONS = LEADING | BEFORE_NAME | TRAILING | BEFORE_NUMBER
+# How these are read depends on what follows them.
+UNFINISHED = LEADING | words("ms dr st mt ft gen gov sen rep rev col")
 TIME_ZONES = words("eastern central mountain pacific")
 
 SENTENCE_STARTERS = words(

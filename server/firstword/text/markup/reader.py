@@ -43,6 +43,9 @@ class MarkupReader(Scanner):
         """Whether a closing mark is expected."""
         return bool(self._open)
 
+    def finish(self) -> None:
+        """Says that the text has ended."""
+
     def _read(self) -> None:
         text, at = self._text, self._at
         char = text[at]
@@ -82,7 +85,7 @@ class MarkupReader(Scanner):
         self._at += length
 
     def _replace(self, end: int, text: str) -> None:
-        self._out.substitute(text, self.position, self._base + end)
+        self._out.substitute(syntax.UNREADABLE.sub(" ", text), self.position, self._base + end)
         self._at = end
 
     def _toggle(self, mark: str, length: int = 1) -> None:
