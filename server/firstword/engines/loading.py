@@ -9,19 +9,32 @@ from firstword.runtimes.backends import plain_backend
 
 def load_engine(voice: str, settings: EngineSettings) -> Engine[Any]:
     """Downloads and prepares the voice first if it must. Never called for a request."""
-    from firstword.engines.kokoro.catalogue import find_voice, is_kokoro
-    from firstword.engines.piper.catalogue import own_voice, published_voice
-    from firstword.engines.piper.engine import PiperEngine
+    from firstword.engines.hibari import catalogue as hibari
 
+    path = Path(voice).expanduser()
     if voice.endswith(".toml"):
         from firstword.engines.hosted.engine import HostedEngine
 
-        return HostedEngine(Path(voice).expanduser(), settings)
+        return HostedEngine(path, settings)
     plain_backend(settings.runtime, settings.device)  # Fails before a long download, not after.
+    published = voice in hibari.catalogue()
+    if published or (voice.endswith(".onnx") and hibari.is_export(path)):
+        from firstword.engines.hibari.engine import HibariEngine
+
+        cache_dir = settings.cache_dir
+        file = hibari.published_voice(voice, cache_dir) if published else hibari.own_voice(path)
+        return HibariEngine(file, settings)
+
+    # Each engine is imported only for its own voices, since these two bring espeak-ng with them.
+    from firstword.engines.kokoro.catalogue import find_voice, is_kokoro
+
     if is_kokoro(voice):
         from firstword.engines.kokoro.engine import KokoroEngine
 
         return KokoroEngine(find_voice(voice, settings.cache_dir), settings)
+    from firstword.engines.piper.catalogue import own_voice, published_voice
+    from firstword.engines.piper.engine import PiperEngine
+
     if voice.endswith(".onnx"):
-        return PiperEngine(own_voice(Path(voice).expanduser()), settings)
+        return PiperEngine(own_voice(path), settings)
     return PiperEngine(published_voice(voice, settings.cache_dir), settings)

@@ -1,5 +1,7 @@
 """How long each id lasts, and which frames have any sound."""
 
+from itertools import pairwise
+
 import numpy as np
 import numpy.typing as npt
 
@@ -8,6 +10,11 @@ from firstword.audio import Floats
 Steps = npt.NDArray[np.int64]
 
 LONGEST_ID_STEPS = 100  # Bounds what a freak duration can cost.
+LEAD_FRAMES = 4  # The model sounds each id this much before its durations say.
+# Of the range of a segment's energy. Sound starts after it passes the first, and has died away
+# by when it falls below the second.
+ONSET_SHARE, END_SHARE = 0.3, 0.25
+EDGE_FRAMES = 2  # The published model tapers these, at each end.
 
 
 def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
@@ -20,7 +27,7 @@ def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
     if rates is None:
         return steps
     edges = [0, *np.flatnonzero(np.diff(rates)) + 1, len(steps)]
-    for start, stop in zip(edges, edges[1:], strict=False):
+    for start, stop in pairwise(edges):
         if rates[start] != 1:
             wanted = steps[start:stop] / rates[start]
             # Those that have more than one step pay for those that have less, if they can.
@@ -29,3 +36,12 @@ def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
             fair = least + spare * (wanted.sum() - least * len(wanted)) / max(spare.sum(), 1e-9)
             steps[start:stop] = np.diff(np.floor(np.cumsum(fair) + 0.5), prepend=0)
     return steps
+
+
+def sounding(energy: Floats, steps: Steps) -> range:
+    """The frames to make. The model puts a third of a second of silence at each end."""
+    low, height = energy.min(), np.ptp(energy)
+    onset = int(np.argmax(energy >= low + ONSET_SHARE * height)) - 1
+    end = len(energy) - int(np.argmax(energy[::-1] >= low + END_SHARE * height)) + 1
+    start = max(min(onset, 2 * int(steps[0]) - LEAD_FRAMES), EDGE_FRAMES)
+    return range(start, max(start, min(end, len(energy) - EDGE_FRAMES)))

@@ -1,6 +1,6 @@
 """From the decoder's rows to samples: its last layer and all the signal processing, as one graph.
 
-A frame's spectrum is a filtered pulse train, plus shaped noise, plus a part with a phase of its own.
+A frame's spectrum is a filtered pulse train, shaped noise, and a part with a phase of its own.
 No runtime has a quick Fourier transform of this size, so each is two small matrix products
 (Cooley and Tukey's one split). That leaves the bins on a grid, in an order that the last layer's
 columns are put in too. Bins past the middle stand for their mirror images.
