@@ -1,5 +1,7 @@
 import json
+import os
 import socket
+import sys
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ class Workshop:
     def __init__(self, folder, model, port=0):
         self.folder, self.diary = folder, folder / "diary"
         install_plugin(folder)
-        self.environment = {"PYTHONPATH": str(folder)}
+        self.environment = {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
         soundfile.write(folder / "clip.wav", np.sin(np.arange(16000) / 10) / 2, 16000)
         self.plain = write_voice(folder / "plain.toml", engine="plain-piper", model=model)
         self.unruly = write_voice(
