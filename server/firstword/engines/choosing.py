@@ -12,7 +12,7 @@ from typing import Any
 from firstword.audio import Floats
 from firstword.audio.quality import difference
 from firstword.engines.engine import EngineSettings
-from firstword.engines.prepared import Prepared, prepare
+from firstword.engines.prepared import Prepared, prepare, raise_if_shortage
 from firstword.errors import FirstwordError
 from firstword.runtimes.backends import Backend, candidates, plain_backend
 from firstword.runtimes.cpus import cpu_description
@@ -43,9 +43,10 @@ def chosen_backend(
     elif settings.runtime in ("onnx", "torch") or (settings.exact and settings.runtime is None):
         return plain
     else:
-        key = [graphs.folder.name, wishes, cpu_description(), _runtime_versions()]
+        key = [graphs.folder.name, wishes, cpu_description(), runtime_versions()]
     arguments |= {"graphs": graphs.folder, "facts": graphs.facts, **wishes}
-    choice = prepare(settings.cache_dir, f"{name}-choice", key, chooser, **arguments)
+    label = f"{name} (timing the runtimes)"
+    choice = prepare(settings.cache_dir, f"{name}-choice", key, chooser, label, **arguments)
     return Backend(**choice.facts["backend"] | {"precompiled": tuple(choice.folder.iterdir())})
 
 
@@ -69,6 +70,7 @@ def choose(
         except Exception as error:
             if backend is backends[0] or isinstance(error, FirstwordError):
                 raise
+            raise_if_shortage(error)  # The choice is kept, so only a lasting failure may decide it.
             # A CPU may lack a kernel, and a slim image the compiler that torch.compile needs.
             log.warning("%s will not be used, since it failed: %s", backend, error)
             continue
@@ -102,7 +104,7 @@ def _seconds(renderers: dict[Backend, Renderer]) -> dict[Backend, float]:
     return {backend: min(times[render]) for backend, render in renderers.items()}
 
 
-def _runtime_versions() -> list[str]:
+def runtime_versions() -> list[str]:
     return [
         package.version
         for name in ("onnxruntime", "openvino")

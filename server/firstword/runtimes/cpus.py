@@ -53,6 +53,7 @@ def cpu_description() -> dict[str, str]:
     return {
         "name": facts.get("model name") or platform.processor() or platform.machine(),
         "features": facts.get("flags") or facts.get("Features", ""),
+        "limit": os.environ.get("ONEDNN_MAX_CPU_ISA", ""),  # It hides features from OpenVINO.
     }
 
 

@@ -47,7 +47,9 @@ class OnnxNetwork:
         return outputs
 
 
-def open_session(graph: Path | bytes, threads: int, *, spin: bool = False) -> onnxruntime.InferenceSession:
+def open_session(
+    graph: Path | bytes, threads: int, *, spin: bool = False
+) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
