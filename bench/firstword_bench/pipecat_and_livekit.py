@@ -10,48 +10,29 @@ import os
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 
 import click
 
 from firstword.engines.piper.catalogue import published_voice
 from firstword.settings import default_cache_dir
 from firstword_bench.pipecat_contest import PIPECAT, PIPER, RAW
+from firstword_bench.pipecat_environments import BESIDE_THE_CLIENT, framework_python, search_path
 from firstword_harness.corpus import PACES, read_replies
 from firstword_harness.servers import firstword_server
 from firstword_harness.summary import machine, table
 
-ROOT = Path(__file__).parents[2]
-CLIENT = ROOT / "clients" / "python"
-BESIDE_THE_CLIENT = {"pipecat": ["pipecat-ai[piper]"], "livekit": []}
 MOST_ADDED_MS, LEAST_TIMES_SOONER = 10, 3
-TEST_TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout", "types-grpcio", "types-protobuf"]
-
-
-def framework_python(name: str) -> Path:
-    """The Python of `.venv-NAME`, which has the client-only package and the framework."""
-    folder = ROOT / f".venv-{name}"
-    python, stamp = folder / "bin" / "python", folder / "installed.txt"
-    packages = ["--editable", f"{CLIENT}[{name}]", *BESIDE_THE_CLIENT[name], *TEST_TOOLS]
-    wanted = repr(packages) + (CLIENT / "pyproject.toml").read_text()
-    if not stamp.exists() or stamp.read_text() != wanted:
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
-        stamp.write_text(wanted)
-    return python
 
 
 async def first_audio_ms(
     framework: str, voice: str, pace: str, texts: list[str]
 ) -> dict[str, list[float]]:
     python, model = framework_python(framework), published_voice(voice, default_cache_dir()).model
-    # The harness is borrowed from the checkout: it needs only numpy, which both frameworks bring.
-    borrowed = os.pathsep.join(str(ROOT / folder) for folder in ("server", "bench"))
     async with firstword_server(voice) as server:
         address = server.endpoint.url.removeprefix("grpc://")
         job = {"framework": framework, "address": address, "model": str(model), "pace": pace}
         command = [str(python), "-m", "firstword_bench.pipecat_contest"]
-        environment = os.environ | {"PYTHONPATH": borrowed, "LOGURU_LEVEL": "ERROR"}
+        environment = os.environ | {"PYTHONPATH": search_path(framework), "LOGURU_LEVEL": "ERROR"}
         stdin = json.dumps(job | {"texts": texts})
         output = await asyncio.to_thread(
             lambda: subprocess.check_output(command, input=stdin, env=environment, text=True)

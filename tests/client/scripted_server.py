@@ -41,6 +41,7 @@ class ScriptedServer(speech_pb2_grpc.SpeechServiceServicer):
         self.failures = {}  # A word, and the codes with which to fail on meeting it.
         self.refusal = None  # A code with which to abort every call.
         self.word_bytes = WORD_BYTES
+        self.frozen = False  # Answers nothing.
 
     async def start(self, credentials=None):
         self._server = grpc.aio.server()
@@ -59,6 +60,7 @@ class ScriptedServer(speech_pb2_grpc.SpeechServiceServicer):
         return [getattr(r, action) for call in self.calls for r in call if r.HasField(action)]
 
     async def ListVoices(self, request, context):
+        await eventually(lambda: not self.frozen)
         if self.refusal:
             await context.abort(self.refusal, "Refused.")
         return pb.ListVoicesResponse(voices=[pb.Voice(name="scripted")])
@@ -74,7 +76,7 @@ class ScriptedServer(speech_pb2_grpc.SpeechServiceServicer):
             async for request in requests:
                 log.append(request)
                 key = request.utterance_id
-                if key in ended:
+                if key in ended or self.frozen:
                     continue
                 texts[key] = texts.get(key, "") + request.text
                 for event in self._answer(request, texts[key], spoken.setdefault(key, [])):

@@ -63,6 +63,8 @@ async def test_events_come_in_order(async_client):
 async def test_every_field_of_start_can_be_set(scripted, async_client):
     async with async_client.conversation(voice="other", speaker="b", language="en") as talk:
         options = {"speed": 1.5, "variation": 0, "seed": 0, "max_lead_ms": 9, "max_chunk_ms": 20}
+        options |= {"volume": 0.5, "pitch_semitones": 0}
+        options |= {"wait_for_clause": True, "phoneme_times": True}
         await read(
             talk.speak(
                 "one",

@@ -5,7 +5,7 @@ import time
 
 import grpc
 import pytest
-from livekit.agents import Agent, APIError
+from livekit.agents import Agent, APIConnectOptions, APIError, APITimeoutError
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
 from livekit.agents.voice.io import AudioOutput, AudioOutputCapabilities
 from livekit.agents.voice.transcription.synchronizer import TranscriptSynchronizer
@@ -15,6 +15,8 @@ from tests.client.scripted_server import RATE, eventually, scripted_words
 from tests.integrations.support import (
     ADDRESS,
     LONG_REPLY,
+    TAGGED,
+    UNTAGGED,
     documented,
     scripted_server,
     tasks_now,
@@ -92,6 +94,46 @@ async def test_a_lone_emoji_is_a_brief_silence(speak):
         frames = await speak(tts, "👍")
     assert set(audio_of(frames)) == {0}
     assert transcript(frames) == ["👍"]
+
+
+@pytest.mark.parametrize("speak", [streamed, whole])
+async def test_speech_tags_stay_out_of_the_transcript(speak):
+    async with TTS(ADDRESS) as tts:
+        assert "".join(transcript(await speak(tts, TAGGED))) == UNTAGGED
+
+
+@pytest.mark.parametrize("plain_text", [False, True])
+async def test_tags_reach_the_server_intact(scripted, plain_text):
+    async with TTS(scripted.address, sample_rate_hz=RATE, plain_text=plain_text) as tts:
+        frames = await streamed(tts, TAGGED)
+    assert "".join(scripted.received("text")) == TAGGED
+    assert ("<spell>" in "".join(transcript(frames))) == plain_text
+
+
+@pytest.mark.parametrize("text_ends", [False, True])
+async def test_a_frozen_server_times_out(scripted, text_ends):
+    scripted.frozen = True
+    options = APIConnectOptions(timeout=0.2, max_retry=0)
+    async with TTS(scripted.address) as tts, tts.stream(conn_options=options) as stream:
+        stream.push_text("one two ")
+        if text_ends:
+            stream.end_input()
+        with pytest.raises(APITimeoutError, match="was silent"):
+            await asyncio.wait_for(anext(stream), 5)
+        scripted.frozen = False
+
+
+async def test_a_pause_in_the_text_is_no_timeout(scripted):
+    options = APIConnectOptions(timeout=0.5, max_retry=0)
+    async with (
+        TTS(scripted.address, sample_rate_hz=RATE) as tts,
+        tts.stream(conn_options=options) as stream,
+    ):
+        stream.push_text("one ")
+        await asyncio.sleep(1.2)
+        stream.push_text("two")
+        stream.end_input()
+        assert scripted_words(audio_of([event.frame async for event in stream])) == "one two"
 
 
 async def test_a_stream_with_no_text_ends():

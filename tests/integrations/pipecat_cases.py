@@ -6,6 +6,10 @@ import time
 
 import grpc
 import pytest
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineParams, PipelineWorker
@@ -15,14 +19,17 @@ from pipecat.processors.filters.identity_filter import IdentityFilter
 from pipecat.services.tts_service import TextAggregationMode
 from pipecat.transports.base_output import BaseOutputTransport
 from pipecat.transports.base_transport import TransportParams
+from pipecat.utils.context import word_timestamp_tracker
 from pipecat.workers.runner import WorkerRunner
 
 from firstword_client import AsyncClient
 from firstword_client.pipecat import FirstwordTTSService
-from tests.client.scripted_server import RATE, eventually, scripted_words
+from tests.client.scripted_server import RATE, WORD_MS, eventually, scripted_words
 from tests.integrations.support import (
     ADDRESS,
     LONG_REPLY,
+    TAGGED,
+    UNTAGGED,
     documented,
     scripted_server,
     tasks_now,
@@ -34,11 +41,17 @@ class Output(BaseOutputTransport):
     def __init__(self):
         super().__init__(TransportParams(audio_out_enabled=True, audio_out_end_silence_secs=0))
         self.audio = bytearray()
+        self.captions = []
         self._idle_at = 0
 
     async def start(self, frame):
         await super().start(frame)
         await self.set_transport_ready(frame)
+
+    async def process_frame(self, frame, direction):
+        if isinstance(frame, frames.AggregatedTextFrame | frames.AggregatedTextProgressFrame):
+            self.captions.append(frame)
+        await super().process_frame(frame, direction)
 
     async def write_audio_frame(self, frame):
         self.audio += frame.audio
@@ -53,7 +66,7 @@ class Output(BaseOutputTransport):
 
 
 class Bot:
-    def __init__(self, tts):
+    def __init__(self, tts, **settings):
         self.output, self.context, self.errors = Output(), LLMContext(), []
         rest = [self.output, LLMAssistantAggregator(self.context)]
         if tts is None:
@@ -61,7 +74,7 @@ class Bot:
         else:
             pipeline = Pipeline([tts, *rest])
         params = PipelineParams(audio_out_sample_rate=RATE, enable_metrics=True)
-        self.worker = PipelineWorker(pipeline, params=params, enable_rtvi=False)
+        self.worker = PipelineWorker(pipeline, params=params, enable_rtvi=False, **settings)
         self.worker.add_event_handler("on_pipeline_error", lambda _, f: self.errors.append(f.error))
 
     async def send(self, *items):
@@ -85,10 +98,10 @@ class Bot:
 
 
 @contextlib.asynccontextmanager
-async def running(tts=None):
+async def running(tts=None, **settings):
     """A pipeline, by default the documented one. Leaving waits for it to play out."""
     tasks = tasks_now()
-    bot, runner = Bot(tts), WorkerRunner(handle_sigint=False)
+    bot, runner = Bot(tts, **settings), WorkerRunner(handle_sigint=False)
     started = asyncio.Event()
     bot.worker.add_event_handler("on_pipeline_started", lambda *_: started.set())
     await runner.add_workers(bot.worker)
@@ -150,7 +163,97 @@ async def test_markup_and_numbers_reach_the_context_as_written(text):
     async with running(FirstwordTTSService(ADDRESS, options={"speed": 4})) as bot:
         await bot.reply(text)
     assert bot.errors == []
-    assert ["".join(message.split()) for message in bot.history] == ["".join(text.split())]
+    assert bot.history == [text]
+
+
+@pytest.mark.parametrize("mode", TextAggregationMode)
+async def test_words_that_are_said_in_groups_reach_the_context_whole(mode):
+    text = "Call 4155550132 or write to maria.garcia@example.com today. Thanks."
+    tts = FirstwordTTSService(ADDRESS, options={"speed": 4}, text_aggregation_mode=mode)
+    async with running(tts) as bot:
+        await bot.reply(text)
+    assert bot.history == [text]
+
+
+async def test_every_reply_of_a_conversation_is_spoken_and_remembered(scripted):
+    replies = [f"Reply {number}. Done." for number in range(5)]
+    async with running(FirstwordTTSService(scripted.address)) as bot:
+        for count, reply in enumerate(replies, 1):
+            await bot.reply(reply)
+            await eventually(lambda count=count: len(bot.history) == count)
+    assert (bot.history, scripted_words(bot.output.audio)) == (replies, " ".join(replies))
+
+
+async def test_words_heard_before_their_sentence_is_written_reach_the_context(scripted):
+    words = [f"w{number}" for number in range(8)]
+    async with running(FirstwordTTSService(scripted.address)) as bot:
+        await bot.reply("", end=False)
+        for word in words:
+            await bot.send(frames.LLMTextFrame(f" {word}"))
+            await asyncio.sleep(1 / 8)
+        await bot.interrupt()
+        await eventually(lambda: bot.history)
+    [heard] = bot.history
+    assert " ".join(words).startswith(heard)
+    assert len(heard.split()) == pytest.approx(len(scripted_words(bot.output.audio).split()), abs=1)
+
+
+async def test_a_word_that_is_heard_early_is_in_the_context_once(scripted):
+    async with running(FirstwordTTSService(scripted.address)) as bot:
+        await bot.reply("One two. Three four ", end=False)
+        await eventually(lambda: b"four" in bot.output.audio)
+        await bot.write("five. ")
+        await eventually(lambda: b"five" in bot.output.audio)
+        await bot.send(frames.LLMFullResponseEndFrame())
+    assert bot.history == ["One two. Three four five."]
+
+
+@pytest.mark.parametrize("mode", TextAggregationMode)
+async def test_tags_reach_the_server_and_the_context_but_no_caption(mode):
+    sent = []
+    tts = FirstwordTTSService(ADDRESS, options={"speed": 4}, text_aggregation_mode=mode)
+    tts.add_event_handler("on_tts_request", lambda _, context_id, text: sent.append(text))
+    async with running(tts) as bot:
+        await bot.reply(TAGGED)
+    assert ("".join(sent).strip(), bot.errors) == (TAGGED, [])
+    assert ["".join(message.split()) for message in bot.history] == ["".join(TAGGED.split())]
+    words = [frame.text for frame in bot.output.captions if isinstance(frame, frames.TTSTextFrame)]
+    assert "".join("".join(words).split()) == "".join(UNTAGGED.split())
+    assert not any(set(frame.text) & set("<>[]") for frame in bot.output.captions)
+
+
+async def test_the_context_has_the_text_from_before_a_transform(scripted):
+    async def respell(text, _):
+        return text.replace("SQL", "sequel server")
+
+    tts = FirstwordTTSService(scripted.address, text_transforms=[("*", respell)])
+    async with running(tts) as bot:
+        await bot.send(frames.TTSSpeakFrame("Use SQL for it."))
+    assert scripted_words(bot.output.audio) == "Use sequel server for it."
+    assert bot.history == ["Use SQL for it."]
+
+
+@pytest.mark.skipif(not hasattr(word_timestamp_tracker, "WordTime"), reason="takes no end times")
+async def test_a_queued_reply_is_timed_from_the_end_of_the_last_word(scripted):
+    async with running(FirstwordTTSService(scripted.address)) as bot:
+        await bot.reply("one two three four five")
+        await bot.reply("six")
+    times = [f.pts / 1e6 for f in bot.output.captions if isinstance(f, frames.TTSTextFrame)]
+    assert times[-1] - times[-2] >= WORD_MS - 1
+
+
+async def test_each_reply_has_a_span_in_the_trace_that_the_server_joins(scripted):
+    exporter, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    trace.set_tracer_provider(provider)
+    async with running(
+        FirstwordTTSService(scripted.address, voice="v"), enable_tracing=True
+    ) as bot:
+        await bot.reply("One two.")
+    [span] = [span for span in exporter.get_finished_spans() if span.name == "tts"]
+    assert (span.attributes["voice_id"], span.attributes["metrics.character_count"]) == ("v", 8)
+    [start] = scripted.received("start")
+    assert f"{span.context.trace_id:032x}" in start.trace_context["traceparent"]
 
 
 async def test_chinese_reaches_the_context_without_spaces(scripted):

@@ -14,6 +14,11 @@ LONG_REPLY = (
     "Sure, the train leaves at nine from platform two. It stops in three small towns along the "
     "coast, and it reaches the city shortly before noon. Bring a coat."
 )
+TAGGED = (
+    'Your code is <spell>AB12</spell>. <break time="100ms"/> Say it <mark name="a b"/>'
+    '<prosody rate="slow" pitch="+2st">very slowly</prosody>, please. Bye.'
+)
+UNTAGGED = "Your code is AB12. Say it very slowly, please. Bye."
 
 
 def _refuse_other_hosts(event, arguments):

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from firstword_bench.pipecat_and_livekit import ROOT, first_audio_ms, framework_python
+from firstword_bench.pipecat_and_livekit import first_audio_ms
+from firstword_bench.pipecat_environments import ROOT, framework_python, search_path
 from tests.servers import clean_environment
 
 MODULES = {
@@ -22,13 +23,16 @@ def run(*command, **variables):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", MODULES)
-def test_cases(name, server):
+@pytest.mark.parametrize(
+    ("name", "newest"), [("pipecat", True), ("pipecat", False), ("livekit", False)]
+)
+def test_cases(name, newest, server):
     python = framework_python(name)
     run(python, "-m", "pip", "check")
     cases = f"tests/integrations/{name}_cases.py"
     options = ["--noconftest", "-p", "no:cacheprovider", "--timeout=60", "--tb=short"]
-    run(python, "-m", "pytest", *options, cases, SERVER_ADDRESS=server.address)
+    variables = {"SERVER_ADDRESS": server.address, "PYTHONPATH": search_path(name, newest=newest)}
+    run(python, "-m", "pytest", *options, cases, **variables)
 
 
 @pytest.mark.parametrize("name", MODULES)

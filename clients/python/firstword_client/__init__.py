@@ -5,7 +5,18 @@ from firstword_client.channel import tls
 from firstword_client.errors import SpeechError
 from firstword_client.options import Options
 from firstword_client.sync_client import Client, Conversation, Utterance
-from firstword_client.v1.speech_pb2 import Ended, Flushed, Segment, Started, Voice, Word
+from firstword_client.v1.speech_pb2 import (
+    Ended,
+    Flushed,
+    Mark,
+    Phoneme,
+    Segment,
+    Skipped,
+    Started,
+    TagProblem,
+    Voice,
+    Word,
+)
 
 __all__ = [
     "AsyncClient",
@@ -15,10 +26,14 @@ __all__ = [
     "Conversation",
     "Ended",
     "Flushed",
+    "Mark",
     "Options",
+    "Phoneme",
     "Segment",
+    "Skipped",
     "SpeechError",
     "Started",
+    "TagProblem",
     "Utterance",
     "Voice",
     "Word",

@@ -1,4 +1,4 @@
-"""Opens utterances on a line and feeds them their text."""
+"""Opens utterances on a stream and feeds them their text."""
 
 import asyncio
 import contextvars
@@ -10,9 +10,9 @@ from functools import partial
 from typing import Generic, TypeVar, Unpack
 
 from firstword_client.channel import Channel, post
-from firstword_client.line import Line
 from firstword_client.options import Options, start_message
 from firstword_client.playback import Playhead
+from firstword_client.retrying_stream import RetryingStream
 from firstword_client.utterance import BaseUtterance
 from firstword_client.v1 import speech_pb2 as pb
 
@@ -31,7 +31,7 @@ class BaseConversation(Generic[U]):
         self._channel = channel
         self._loop = loop
         self._options = options
-        self._line = Line(channel)
+        self._stream = RetryingStream(channel)
         self._playhead = Playhead()
         self._ids = itertools.count(1)
         self._closed = False
@@ -47,8 +47,8 @@ class BaseConversation(Generic[U]):
         if isinstance(text, bytes) or not isinstance(text, Iterable | AsyncIterable | None):
             raise TypeError(f"Cannot speak {type(text).__name__}. Pass a string or its deltas.")
         start = start_message(self._options | options)
-        send = partial(post, self._loop, self._line.send)
-        utterance = self._utterance_type(str(next(self._ids)), self._playhead, send)
+        send = partial(post, self._loop, self._stream.send)
+        utterance = self._utterance_type(str(next(self._ids)), start, self._playhead, send)
         self._utterances[utterance.id] = self._latest = utterance
         utterance._request(pb.SynthesizeRequest(start=start))
         if isinstance(text, str | list | tuple):
@@ -71,15 +71,15 @@ class BaseConversation(Generic[U]):
     def close(self) -> None:
         """End the call. Reading an utterance that had not ended raises `SpeechError`."""
         self._closed = True
-        post(self._loop, self._line.close)
+        post(self._loop, self._stream.close)
 
     def _connect(self) -> None:
-        post(self._loop, self._line.connect)
+        post(self._loop, self._stream.connect)
 
     def _speak_once(self, text: Text | None) -> U:
         utterance = self.speak(text)
         self._latest = None
-        post(self._loop, self._line.hang_up_when_done)
+        post(self._loop, self._stream.close_when_done)
         return utterance
 
     def _start_feeding(self, utterance: U, deltas: AsyncIterable[str | None]) -> None:

@@ -21,7 +21,11 @@ class Options(TypedDict, total=False):
     sample_rate_hz: int | None
     speed: float | None
     variation: float | None
+    volume: float | None
+    pitch_semitones: float | None
     seed: int | None
+    wait_for_clause: bool | None
+    phoneme_times: bool | None
     max_lead_ms: int | None
     max_chunk_ms: int | None
     plain_text: bool | None
@@ -51,7 +55,11 @@ def start_message(options: Options) -> pb.Start:
         ),
         speed=options.get("speed"),
         variation=options.get("variation"),
+        volume=options.get("volume"),
+        pitch_semitones=options.get("pitch_semitones"),
         seed=options.get("seed"),
+        wait_for_clause=options.get("wait_for_clause") or False,
+        phoneme_times=options.get("phoneme_times") or False,
         max_lead_ms=options.get("max_lead_ms") or 0,
         max_chunk_ms=options.get("max_chunk_ms") or 0,
         plain_text=options.get("plain_text") or False,

@@ -1,4 +1,4 @@
-"""One utterance as its caller sees it. No I/O: a `Line` carries its requests and responses."""
+"""One utterance as its caller sees it. No I/O: a `RetryingStream` carries its messages."""
 
 import threading
 import time
@@ -29,17 +29,23 @@ class BaseUtterance:
     def __init__(
         self,
         utterance_id: str,
+        start: pb.Start,
         playhead: Playhead,
         send: Callable[["BaseUtterance", pb.SynthesizeRequest], None],
     ) -> None:
         self.id = utterance_id
         self.started: pb.Started | None = None
         self.ended: pb.Ended | None = None
+        # The timeline so far. Phonemes come only with the `phoneme_times` option.
+        self.segments: list[pb.Segment] = []
         self.words: list[pb.Word] = []
+        self.phonemes: list[pb.Phoneme] = []
+        self.marks: list[pb.Mark] = []
         self.cancelled = False
         self._schedule = Schedule(playhead)
         # A player that knows its position in ms sets this. The default assumes real-time playback.
         self.position: Callable[[], float] = self._schedule.played_ms
+        self._start = start
         self._send = send
         self._lock = threading.RLock()
         self._deltas: list[str] = []
@@ -130,7 +136,7 @@ class BaseUtterance:
     def __exit__(self, *exception: object) -> None:
         self._leave()
 
-    # The rest is for the reader and the line.
+    # The rest is for the reader and the stream.
 
     def _request(self, request: pb.SynthesizeRequest) -> None:
         if not self._over:
@@ -206,7 +212,10 @@ class BaseUtterance:
                 case "started":
                     self.started = response.started
                 case "segment":
+                    self.segments.append(response.segment)
                     self.words.extend(response.segment.words)
+                    self.phonemes.extend(response.segment.phonemes)
+                    self.marks.extend(response.segment.marks)
                     self._events.append(response.segment)
                 case "flushed":
                     self._events.append(response.flushed)
@@ -235,11 +244,12 @@ class BaseUtterance:
                 self.cancel()
                 self._error = error
 
-    def _rewind(self) -> bool:
+    def _forget_received(self) -> bool:
         """Forget all that was received, for a retry, unless the caller has had some audio."""
         with self._lock:
             if self._over or self._delivered_ms:
                 return False
             self._discard_unread()
-            self.started, self.words, self._received_ms = None, [], 0.0
+            self.started, self._received_ms = None, 0.0
+            self.segments, self.words, self.phonemes, self.marks = [], [], [], []
             return True

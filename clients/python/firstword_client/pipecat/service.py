@@ -1,19 +1,22 @@
-"""Firstword as a Pipecat text-to-speech service."""
+"""Streams a Pipecat pipeline's text to the server, and its audio and word times back."""
 
 import asyncio
 import math
 import re
-import uuid
 from collections import deque
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 from typing import Any
 
 import grpc
 from pipecat.frames.frames import (
+    AggregatedTextFrame,
+    AggregatedTextProgressFrame,
     EndFrame,
     Frame,
     InterruptionFrame,
+    LLMFullResponseEndFrame,
+    LLMFullResponseStartFrame,
     StartFrame,
     TTSAudioRawFrame,
     TTSSpeakFrame,
@@ -22,14 +25,17 @@ from pipecat.frames.frames import (
 from pipecat.processors.frame_processor import FrameDirection
 from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TextAggregationMode, TTSService
+from pipecat.utils.context import word_timestamp_tracker
 from pipecat.utils.errors import ErrorCategory
 from pipecat.utils.string import SENTENCE_ENDING_PUNCTUATION
+from pipecat.utils.tracing.service_decorators import traced_tts
 from pipecat.utils.types import NOT_GIVEN, NotGiven, assert_given
 
 from firstword_client.async_client import AsyncClient, AsyncConversation, AsyncUtterance
 from firstword_client.channel import DEFAULT_ADDRESS, DEFAULT_RETRY_S
 from firstword_client.errors import SpeechError
 from firstword_client.options import Options, start_message, trace_headers
+from firstword_client.pipecat.words import UNSPACED, ContextText, WordSequencer, pieces
 from firstword_client.playback import brief_silence
 from firstword_client.v1 import speech_pb2 as pb
 
@@ -40,7 +46,9 @@ _CATEGORIES = {
     grpc.StatusCode.UNAVAILABLE: ErrorCategory.CONNECTIVITY,
     grpc.StatusCode.RESOURCE_EXHAUSTED: ErrorCategory.RATE_LIMIT,
 }
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, kana and Han.
+_TAKES_WORD_ENDS = hasattr(word_timestamp_tracker, "WordTime")  # Pipecat 1.15 does not.
+_LEAST_STEP_S = 1e-6  # The sequencer tells words apart by their times.
+_OURS = "firstword"  # In a frame's metadata: it is for the base class, and goes no further.
 _DEFAULTS: dict[str, Any] = {
     "text_aggregation_mode": TextAggregationMode.TOKEN,
     "append_trailing_space": True,  # Applies to whole sentences only.
@@ -63,9 +71,8 @@ class _Speech:
     """A Pipecat context and its utterance."""
 
     utterance: AsyncUtterance
-    interruptible: bool
+    text: ContextText
     text_ended: asyncio.Event = field(default_factory=asyncio.Event)
-    failed: bool = False
 
     def finish(self) -> None:
         self.utterance.finish()
@@ -92,9 +99,7 @@ class FirstwordTTSService(TTSService):
         **kwargs: Any,
     ) -> None:
         self._options: Options = options or {}
-        start_message(
-            self._options
-        )  # Refuses a misspelt option now rather than at the first reply.
+        start_message(self._options)  # Refuses a misspelt option before the first reply.
         initial = self.Settings(
             model=None,
             voice=voice or self._options.get("voice"),
@@ -105,9 +110,13 @@ class FirstwordTTSService(TTSService):
             initial.apply_update(settings)
         kwargs = _DEFAULTS | kwargs
         super().__init__(push_text_frames=False, push_start_frame=True, settings=initial, **kwargs)
+        self._streams_tokens = kwargs["text_aggregation_mode"] == TextAggregationMode.TOKEN
+        has_tags = not self._options.get("plain_text")
+        self._sequencer = WordSequencer(str(self), self._streams_tokens, has_tags)
+        self._aggregated_frame_sequencer = self._sequencer
         self._client = AsyncClient(address, token=token, credentials=credentials, retry_s=retry_s)
         self._speeches: dict[str, _Speech] = {}
-        self._relays: set[asyncio.Task[None]] = set()
+        self._readers: set[asyncio.Task[None]] = set()
 
     def can_generate_metrics(self) -> bool:
         return True
@@ -122,12 +131,12 @@ class FirstwordTTSService(TTSService):
 
     async def stop(self, frame: EndFrame) -> None:
         # The base class waits for every context, so a reply that the LLM left open must end.
-        await self._end_turn_context()
+        await self._signal(LLMFullResponseEndFrame())
         await super().stop(frame)
 
     async def cleanup(self) -> None:
-        for relay in list(self._relays):
-            await self.cancel_task(relay)
+        for reader in list(self._readers):
+            await self.cancel_task(reader)
         await self._client.close()
         await super().cleanup()  # type: ignore[no-untyped-call]
 
@@ -136,33 +145,40 @@ class FirstwordTTSService(TTSService):
             self._barge_in()
         elif isinstance(frame, TTSSpeakFrame) and self._reply_is_between_sentences():
             # Contexts play one after another, so the reply makes way and resumes in a new one.
-            await self._end_turn_context()
-            self._turn_context_id = str(uuid.uuid4())
+            await self._signal(LLMFullResponseEndFrame())
+            await self._signal(LLMFullResponseStartFrame())
         await super().process_frame(frame, direction)
 
+    async def push_frame(
+        self, frame: Frame, direction: FrameDirection = FrameDirection.DOWNSTREAM
+    ) -> None:
+        if _OURS in frame.metadata:
+            return
+        shown = self._sequencer.shown
+        if isinstance(frame, AggregatedTextProgressFrame):
+            frame.text, frame.accumulated_text = shown(frame.text), shown(frame.accumulated_text)
+            frame.remaining_text = frame.text[len(frame.accumulated_text) :]
+        elif isinstance(frame, AggregatedTextFrame) and frame.will_be_spoken:
+            frame.text = shown(frame.text)
+        await super().push_frame(frame, direction)
+
+    @traced_tts
     async def run_tts(self, text: str, context_id: str) -> AsyncGenerator[Frame | None, None]:
         speech = self._speeches.get(context_id) or self._open(context_id)
         speech.utterance.push(text)
         await self.start_tts_usage_metrics(text)
-        if context_id != self._turn_context_id:
+        if context_id != self._reply_context_id():
             # Text outside any reply: nothing else would end it.
             await self._end_text(context_id)
-        elif not self._is_streaming_tokens:
+        elif not self._streams_tokens:
             speech.utterance.flush()
         yield None
 
     async def flush_audio(self, context_id: str | None = None) -> None:
         if context_id is not None:
             await self._end_text(context_id)
-        elif speech := self._speeches.get(self._turn_context_id or ""):
+        elif speech := self._speeches.get(self._reply_context_id()):
             speech.utterance.flush()
-
-    async def _apply_force_complete(self, context_id: str) -> None:
-        """Pipecat counts a context's remaining text as spoken, which after a failure it was not."""
-        if (speech := self._speeches.get(context_id)) and speech.failed:
-            others = set(self.get_audio_contexts()) - {context_id}
-            self._aggregated_frame_sequencer.clear(keep_contexts=others)
-        await super()._apply_force_complete(context_id)
 
     def _open(self, context_id: str) -> _Speech:
         self._speeches = {
@@ -177,49 +193,51 @@ class FirstwordTTSService(TTSService):
             "encoding": "pcm_s16le",
             "sample_rate_hz": self.sample_rate,
         }
-        if self._tracing_context is not None:
-            options["trace_context"] = trace_headers(self._tracing_context.get_turn_context())
+        if tracing := self._tracing_context:
+            parent = tracing.get_turn_context() or tracing.get_conversation_context()
+            options["trace_context"] = trace_headers(parent)
         utterance = self._conversation.speak(**options)
-        speech = _Speech(utterance, self._tts_contexts[context_id].interruptible)
+        speech = _Speech(utterance, self._sequencer.texts[context_id])
         self._speeches[context_id] = speech
-        relay = self.create_task(self._relay(context_id, speech))
-        self._relays.add(relay)
-        relay.add_done_callback(self._relays.discard)
+        reader = self.create_task(self._read(context_id, speech))
+        self._readers.add(reader)
+        reader.add_done_callback(self._readers.discard)
         return speech
 
+    def _reply_context_id(self) -> str:
+        """The open reply's context. With none open, this is an id that nothing has."""
+        return self.create_context_id()
+
     def _reply_is_between_sentences(self) -> bool:
-        speech = self._speeches.get(self._turn_context_id or "")
-        last = speech.utterance.text.rstrip()[-1:] if speech else ""
+        speech = self._speeches.get(self._reply_context_id())
+        last = self._sequencer.shown(speech.utterance.text).rstrip()[-1:] if speech else ""
         return last in SENTENCE_ENDING_PUNCTUATION
 
-    async def _end_turn_context(self) -> None:
-        if (context_id := self._turn_context_id) is None:
-            return
-        if rest := await self._text_aggregator.flush():
-            await self._handle_aggregated_text(self._aggregated_text_frame(rest))
-        await self._end_text(context_id)
+    async def _signal(self, frame: Frame) -> None:
+        frame.metadata[_OURS] = True
+        await super().process_frame(frame, FrameDirection.DOWNSTREAM)
 
     async def _end_text(self, context_id: str) -> None:
-        # Pipecat holds a sentence's words back until it knows where the sentence ends.
-        frames = await self._aggregated_frame_sequencer.finalize(context_id)
-        await self._push_sequencer_frames(frames, context_id)
+        # Pipecat announces a sentence only once it knows where the sentence ends.
+        for frame in await self._sequencer.finalize(context_id):
+            await self.append_to_audio_context(context_id, frame)
         if speech := self._speeches.get(context_id):
             speech.finish()
 
     def _barge_in(self) -> None:
         """Includes contexts that Pipecat has forgotten, whose audio the transport still holds."""
         for context_id, speech in reversed(list(self._speeches.items())):
-            if speech.interruptible:
+            if speech.text.interruptible:
                 del self._speeches[context_id]
                 speech.text_ended.set()
-                if speech.failed or not speech.utterance._played_out():
+                if speech.text.failed or not speech.utterance._played_out():
                     speech.utterance.cancel()
 
-    async def _relay(self, context_id: str, speech: _Speech) -> None:
+    async def _read(self, context_id: str, speech: _Speech) -> None:
         try:
-            await self._relay_audio(context_id, speech.utterance)
+            await self._forward_audio(context_id, speech)
         except SpeechError as error:
-            speech.failed = True
+            speech.text.failed = True
             category = _CATEGORIES.get(error.code, ErrorCategory.SERVER)
             await self.push_error(str(error), exception=error, category=category)
             await speech.text_ended.wait()  # Or the reply's next token would reopen the context.
@@ -227,40 +245,42 @@ class FirstwordTTSService(TTSService):
             await self.append_to_audio_context(context_id, TTSStoppedFrame(context_id=context_id))
             await self.remove_audio_context(context_id)
 
-    async def _relay_audio(self, context_id: str, utterance: AsyncUtterance) -> None:
+    async def _forward_audio(self, context_id: str, speech: _Speech) -> None:
+        utterance = speech.utterance
         first_at: float | None = None
-        sent_s, text_end = 0.0, 0
-        untimed: deque[tuple[str, float]] = deque()
+        sent_s, text_end, last_s = 0.0, 0, 0.0
+        untimed: deque[tuple[re.Match[str], pb.Word]] = deque()
         async for event in utterance.events():
             if isinstance(event, pb.Segment):
-                for piece, word in _pieces(utterance.text, text_end, event):
-                    text_end += len(piece)
-                    # A word is heard once it is half played.
-                    untimed.extend((p, (word.start_ms + word.end_ms) / 2000) for p in piece.split())
+                whole = not self._streams_tokens  # Pipecat then joins the words with spaces.
+                for piece, word in pieces(utterance.text, text_end, event, whole=whole):
+                    text_end = piece.end()
+                    untimed.append((piece, word))
             elif isinstance(event, bytes):
                 await self._append_audio(context_id, event)
                 sent_s += len(event) / 2 / self.sample_rate
                 # Pipecat times words from the first audio, so gaps in the audio must be counted in.
                 starts_at = utterance._schedule.ends_at - sent_s
                 first_at = starts_at if first_at is None else first_at
-                while untimed and untimed[0][1] <= sent_s:
-                    text, heard_s = untimed.popleft()
-                    timed = [(text, heard_s + starts_at - first_at)]
-                    await self.add_word_timestamps(timed, context_id, bool(_UNSPACED.search(text)))
+                gaps_s = starts_at - first_at
+                while untimed and (heard_s := _half_played_s(untimed[0][1])) <= sent_s:
+                    piece, word = untimed.popleft()
+                    for shown in self._sequencer.shown(piece[0]).split():
+                        last_s = max(heard_s + gaps_s, last_s + _LEAST_STEP_S)
+                        speech.text.word_ends.append(piece.end())
+                        await self._add_word(context_id, shown, last_s, word.end_ms / 1000 + gaps_s)
         if first_at is None and not utterance.cancelled:
             await self._append_audio(context_id, brief_silence(self.sample_rate))
+
+    async def _add_word(self, context_id: str, text: str, heard_s: float, end_s: float) -> None:
+        timed: Any = (text, heard_s, end_s) if _TAKES_WORD_ENDS else (text, heard_s)
+        await self.add_word_timestamps([timed], context_id, bool(UNSPACED.search(text)))
 
     async def _append_audio(self, context_id: str, audio: bytes) -> None:
         frame = TTSAudioRawFrame(audio, self.sample_rate, 1, context_id=context_id)
         await self.append_to_audio_context(context_id, frame)
 
 
-def _pieces(text: str, start: int, segment: pb.Segment) -> Iterator[tuple[str, pb.Word]]:
-    """Each word with the markup around it. Pipecat loses its place in text that is left out."""
-    limits = [*(word.text_start for word in segment.words[1:]), segment.text_end]
-    for word, limit in zip(segment.words, limits, strict=False):
-        end = word.text_end
-        while end < limit and not text[end].isspace():
-            end += 1
-        yield text[start:end], word
-        start = max(start, end)
+def _half_played_s(word: pb.Word) -> float:
+    """When a word counts as heard."""
+    return (word.start_ms + word.end_ms) / 2000

@@ -20,39 +20,39 @@ _Rpc = grpc.aio.StreamStreamCall[pb.SynthesizeRequest, pb.SynthesizeResponse]
 
 
 @dataclass
-class _Open:
+class _OpenUtterance:
     """An utterance that awaits its `ended`, with what a retry must send again."""
 
     utterance: BaseUtterance
     backoff: Backoff
     requests: list[pb.SynthesizeRequest] = field(default_factory=list)
 
-    def rewind(self, code: grpc.StatusCode) -> bool:
+    def prepare_retry(self, code: grpc.StatusCode) -> bool:
         # While there is nothing to say, an outage costs nothing and uses up no retries.
         has_work = len(self.requests) > 1
-        return self.backoff.allows(code, counts=has_work) and self.utterance._rewind()
+        return self.backoff.allows(code, counts=has_work) and self.utterance._forget_received()
 
 
 class _Call:
     def __init__(self) -> None:
-        self.open: dict[str, _Open] = {}
+        self.open: dict[str, _OpenUtterance] = {}
         # None half-closes the call.
-        self.outbox: asyncio.Queue[pb.SynthesizeRequest | None] = asyncio.Queue()
-        self.shrunk = asyncio.Event()
+        self.unsent: asyncio.Queue[pb.SynthesizeRequest | None] = asyncio.Queue()
+        self.utterance_left = asyncio.Event()
 
-    def add(self, entry: _Open) -> None:
+    def add(self, entry: _OpenUtterance) -> None:
         self.open[entry.utterance.id] = entry
         for request in entry.requests:
-            self.outbox.put_nowait(request)
+            self.unsent.put_nowait(request)
 
-    def remove(self, entry: _Open) -> None:
+    def remove(self, entry: _OpenUtterance) -> None:
         del self.open[entry.utterance.id]
-        self.shrunk.set()
+        self.utterance_left.set()
 
     async def write(self, rpc: _Rpc) -> None:
         # The reader reports why a call broke.
         with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
-            while (request := await self.outbox.get()) is not None:
+            while (request := await self.unsent.get()) is not None:
                 entry = self.open.get(request.utterance_id)
                 # A cancel does not queue behind the text that it makes pointless.
                 if request.HasField("cancel") or (entry and not entry.utterance.cancelled):
@@ -60,7 +60,7 @@ class _Call:
             await rpc.done_writing()
 
 
-class Line:
+class RetryingStream:
     """New utterances join the current call. An older call lasts until its own have ended."""
 
     def __init__(self, channel: Channel) -> None:
@@ -70,22 +70,22 @@ class Line:
         self._accepting = True
 
     def connect(self) -> _Call:
-        return self._current or self._dial(0, None)
+        return self._current or self._open_call(0, None)
 
     def send(self, utterance: BaseUtterance, request: pb.SynthesizeRequest) -> None:
         if request.HasField("start"):
-            self.connect().add(_Open(utterance, Backoff(self._channel.retry_s)))
+            self.connect().add(_OpenUtterance(utterance, Backoff(self._channel.retry_s)))
         for call in self._calls:
             if entry := call.open.get(utterance.id):
                 entry.requests.append(request)
-                call.outbox.put_nowait(request)
+                call.unsent.put_nowait(request)
                 return
         if request.HasField("cancel") and self._current:
-            self._current.outbox.put_nowait(request)
+            self._current.unsent.put_nowait(request)
 
-    def hang_up_when_done(self) -> None:
+    def close_when_done(self) -> None:
         self._accepting = False
-        self._hang_up_idle_calls()
+        self._close_idle_calls()
 
     def close(self) -> None:
         for call in self._calls:
@@ -95,20 +95,20 @@ class Line:
                 message = "Closed before the utterance ended. Read its audio, or cancel it, first."
                 rest = utterance.text[len(heard) :]
                 utterance._abort(SpeechError(grpc.StatusCode.CANCELLED, message, heard, rest))
-        self.hang_up_when_done()
+        self.close_when_done()
 
-    def _dial(self, delay_s: float, previous: _Call | None) -> _Call:
+    def _open_call(self, delay_s: float, previous: _Call | None) -> _Call:
         call = self._current = _Call()
         self._calls.append(call)
         self._channel.closers.add(self.close)
         self._channel.spawn(self._run(call, delay_s, previous))
         return call
 
-    def _hang_up_idle_calls(self) -> None:
+    def _close_idle_calls(self) -> None:
         # Never sooner, as half-closing would finish the open utterances and bar their cancels.
         for call in self._calls:
             if not call.open and not (self._accepting and call is self._current):
-                call.outbox.put_nowait(None)
+                call.unsent.put_nowait(None)
 
     async def _run(self, call: _Call, delay_s: float, previous: _Call | None) -> None:
         code, message = grpc.StatusCode.CANCELLED, "The client stopped before the utterance ended."
@@ -117,8 +117,8 @@ class Line:
                 await asyncio.sleep(delay_s)
                 # Keep the order: wait for earlier utterances, unless they are waiting for text.
                 while any(entry.utterance._finished for entry in previous.open.values()):
-                    previous.shrunk.clear()
-                    await previous.shrunk.wait()
+                    previous.utterance_left.clear()
+                    await previous.utterance_left.wait()
             await self._exchange(call)
             code, message = grpc.StatusCode.UNAVAILABLE, "The server ended the call. Try again."
         except grpc.aio.AioRpcError as error:
@@ -143,12 +143,12 @@ class Line:
                     self._end(call, entry, response.ended)
                 else:
                     entry.utterance._receive(response)
-                    await _room(entry.utterance)
+                    await _wait_for_reader(entry.utterance)
         finally:
             rpc.cancel()
             writer.cancel()
 
-    def _end(self, call: _Call, entry: _Open, ended: pb.Ended) -> None:
+    def _end(self, call: _Call, entry: _OpenUtterance, ended: pb.Ended) -> None:
         if ended.reason == pb.END_REASON_FAILED:
             code = _CODES.get(ended.error_code, grpc.StatusCode.UNKNOWN)
             if not self._retry_or_fail(call, entry, code, ended.error_message):
@@ -156,31 +156,33 @@ class Line:
         else:
             call.remove(entry)
             entry.utterance._end(ended)
-        self._hang_up_idle_calls()
+        self._close_idle_calls()
 
-    def _retry_or_fail(self, call: _Call, entry: _Open, code: grpc.StatusCode, why: str) -> bool:
+    def _retry_or_fail(
+        self, call: _Call, entry: _OpenUtterance, code: grpc.StatusCode, why: str
+    ) -> bool:
         """Move `entry` to a new call, with the utterances after it so that they stay after it."""
         later = list(call.open.values())[list(call.open).index(entry.utterance.id) + 1 :]
         call.remove(entry)
-        if self._channel.closed or not entry.rewind(code):
+        if self._channel.closed or not entry.prepare_retry(code):
             entry.utterance._fail(code, why)
             return False
         target = self._current
         if target is None or target is call:
-            target = self._dial(entry.backoff.next_delay_s(), call)
+            target = self._open_call(entry.backoff.next_delay_s(), call)
         target.add(entry)
         for follower in later:
-            if follower.rewind(code):
+            if follower.prepare_retry(code):
                 call.remove(follower)
                 target.add(follower)
                 cancel = pb.Cancel(played_ms=0)
-                call.outbox.put_nowait(
+                call.unsent.put_nowait(
                     pb.SynthesizeRequest(utterance_id=follower.utterance.id, cancel=cancel)
                 )
         return True
 
 
-async def _room(utterance: BaseUtterance) -> None:
+async def _wait_for_reader(utterance: BaseUtterance) -> None:
     while utterance._full():
         changed = asyncio.Event()
         with utterance._lock:
