@@ -27,7 +27,9 @@ def pitch_track(audio: Floats, rate: int) -> Floats:
     """In semitones above 1 Hz, and NaN where it is unvoiced. By de Cheveigné and Kawahara's YIN."""
     longest = rate // LOWEST_HZ
     frames = _frames(audio, rate, 2 * longest).astype(np.float64)
-    spectra = np.fft.rfft(frames, 4 * longest) * np.fft.rfft(frames[:, :longest], 4 * longest).conj()
+    spectra = (
+        np.fft.rfft(frames, 4 * longest) * np.fft.rfft(frames[:, :longest], 4 * longest).conj()
+    )
     power = np.cumsum(np.pad(frames**2, ((0, 0), (1, 0))), axis=1)
     energies = power[:, longest:-1] - power[:, :longest]
     differences = energies[:, :1] + energies - 2 * np.fft.irfft(spectra)[:, :longest]

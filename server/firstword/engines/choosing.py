@@ -38,7 +38,7 @@ def chosen_backend(
 
         # The chooser's process inherits this, so what it compiles serves every start.
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(settings.cache_dir.absolute() / "compiled")
-        wishes["runtime"] = "cuda"
+        wishes["runtime"] = "cuda compiled" if settings.compile else "cuda"
         key = [graphs.folder.name, wishes, description()]
     elif settings.runtime in ("onnx", "torch") or (settings.exact and settings.runtime is None):
         return plain

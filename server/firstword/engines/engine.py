@@ -24,6 +24,7 @@ class EngineSettings:
     runtime: str | None = None  # None: the fastest for this machine.
     device: str = "cpu"
     fit: bool = False  # Also do the preparation that takes minutes.
+    compile: bool = False  # On a GPU, also try `torch.compile`, which takes minutes at first.
 
 
 @dataclass(frozen=True)

@@ -83,12 +83,13 @@ def plain_backend(runtime: str | None, device: str) -> Backend:
 def candidates(runtime: str | None, *, exact: bool) -> list[Backend]:
     """What this machine can run, within what the operator asked for. The first is float32.
 
-    `runtime` may also be "cuda", for torch on the GPU.
+    `runtime` may also be "cuda", for torch on the GPU, or "cuda compiled".
     """
-    if runtime == "cuda":
+    if runtime in ("cuda", "cuda compiled"):
         plain = Backend("torch", device="cuda")
         fastest = replace(plain, float16=not exact)
-        return list(dict.fromkeys([plain, fastest, replace(fastest, compiled=True)]))
+        compiled = replace(fastest, compiled=runtime != "cuda")
+        return list(dict.fromkeys([plain, fastest, compiled]))
     installed = importlib.util.find_spec("openvino") is not None
     if runtime == "openvino" and not installed:
         raise FirstwordError("OpenVINO is not installed: `pip install openvino`, or drop --runtime")

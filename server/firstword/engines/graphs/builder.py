@@ -58,6 +58,7 @@ Operand = Value | npt.NDArray[Any] | float | list[int]
 class Graph:
     def __init__(self) -> None:
         self._graph = onnx.GraphProto(name="firstword")
+        self._arrays: dict[int, tuple[object, str]] = {}  # By identity: a reused weight is one.
 
     def input(
         self, name: str, shape: Sequence[int | str], dtype: npt.DTypeLike = np.float32
@@ -90,9 +91,13 @@ class Graph:
     def _name(self, operand: Operand) -> str:
         if isinstance(operand, Value):
             return operand.name
+        if id(operand) in self._arrays:
+            return self._arrays[id(operand)][1]
         array = np.asarray(operand)
         if array.dtype == np.float64:
             array = array.astype(np.float32)
         name = f"constant_{len(self._graph.initializer)}"
         self._graph.initializer.append(numpy_helper.from_array(array, name))
+        if isinstance(operand, np.ndarray):
+            self._arrays[id(operand)] = operand, name
         return name

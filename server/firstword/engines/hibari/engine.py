@@ -14,6 +14,7 @@ from firstword.engines.hibari.catalogue import VoiceFile
 from firstword.engines.hibari.frames import HOP, SAMPLE_RATE, any_seed
 from firstword.engines.hibari.networks import Networks, Script
 from firstword.engines.hibari.speech import HibariSpeech
+from firstword.engines.hibari.timing import with_gaps_owned
 from firstword.engines.prepared import prepare
 from firstword.engines.prosody import id_rates, id_semitones
 from firstword.phonemes.hibari import HibariPhonemiser
@@ -56,7 +57,7 @@ class HibariEngine:
 
     def revise(self, speech: HibariSpeech, segment: Segment) -> None:
         delivery = speech.delivery
-        reading = self._phonemiser.transcribe(segment, delivery.language)
+        reading = with_gaps_owned(self._phonemiser.transcribe(segment, delivery.language))
         speech.words, speech.is_open = len(segment.words), segment.ending is Ending.OPEN
         speech.reading = reading = self._filler.after(reading) if speech.is_open else reading
         rates, semitones = (of(segment, reading, delivery) for of in (id_rates, id_semitones))

@@ -6,7 +6,7 @@ import onnx
 from firstword.engines.graphs.builder import Graph, Value
 from firstword.engines.graphs.layers import Conv, to_planes, to_rows
 from firstword.engines.hibari.products import Product
-from firstword.engines.hibari.weights import Block, TextEncoder, Weights
+from firstword.engines.hibari.weights import Block, Dense, TextEncoder, Weights
 
 
 def build_encoder(weights: Weights, product: Product, *, masked: bool) -> onnx.ModelProto:
@@ -47,7 +47,7 @@ def build_decoder(weights: Weights, product: Product) -> onnx.ModelProto:
     graph = Graph()
     x = graph.input("x", ["batch", "frames", weights.decoder_in.inputs])
     within = graph.input("within", ["batch", "frames", 1])
-    x, dropped = _unpadded(weights.decoder_in, x), weights.decoder_in.reach
+    x, dropped = _decoder_input(weights.decoder_in, x, product), weights.decoder_in.reach
     for block in weights.decoder:
         filtered = _unpadded(block.filters, x * within.slice(1, dropped, -dropped))
         reach = block.filters.reach
@@ -76,6 +76,21 @@ def _encode(encoder: TextEncoder, ids: Value, mask: Value | None, product: Produ
 
 def _change(block: Block, filtered: Value, product: Product) -> Value:
     return product(product(block.norm(filtered), block.widen).op("Gelu"), block.narrow)
+
+
+def _decoder_input(conv: Conv, x: Value, product: Product) -> Value:
+    """The last two channels, pitch and energy, are few and need all their precision."""
+    features, curves = x.slice(2, 0, -2), x.slice(2, -2, conv.inputs)
+    matrices = [
+        w.transpose(2, 1, 0).reshape(-1, conv.outputs) for w in np.split(conv.weight, [-2], 1)
+    ]
+    dense = Dense(matrices[0], np.ones(conv.outputs, np.float32), conv.bias)
+    return product(_taps(features, conv.taps), dense) + _taps(curves, conv.taps) @ matrices[1]
+
+
+def _taps(rows: Value, count: int) -> Value:
+    shifted = (rows.slice(1, tap, tap + 1 - count or 1 << 30) for tap in range(count))
+    return rows.graph.op("Concat", *shifted, axis=2)
 
 
 def _unpadded(conv: Conv, rows: Value) -> Value:

@@ -1,7 +1,7 @@
 """A hibari voice from phoneme ids to samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -49,16 +49,14 @@ class Networks:
         self._encoder = planner.load(folder / ENCODER, Copies.FEW)
         self._prosody = planner.load(folder / PROSODY, Copies.FEW)
         self._overhang = sum(margins)
+        on_onnx = backend.runtime == "onnx"
+        decoder = Stage(margins[0], LONGEST_WINDOWS[0], any_length=on_onnx)
+        waveform = Stage(margins[1], LONGEST_WINDOWS[1], HOP, any_length=True)
+        # The int8 graphs are ONNX Runtime's own, and a phase needs more bits than 16 give it.
+        reduced = backend if on_onnx else replace(backend, int8=False, coarse=False)
         graphs = [
-            StageGraph(
-                Stage(margin, longest, factor, any_length=True),
-                folder / name,
-                exact=name == WAVEFORM and backend.float16,  # A phase needs more than 11 bits.
-                copies=Copies.FEW,
-            )
-            for name, margin, longest, factor in zip(
-                (DECODER, WAVEFORM), margins, LONGEST_WINDOWS, (1, HOP), strict=True
-            )
+            StageGraph(decoder, folder / DECODER, backend=reduced, copies=Copies.FEW),
+            StageGraph(waveform, folder / WAVEFORM, exact=not on_onnx, copies=Copies.FEW),
         ]
         self.pipeline = load_pipeline(graphs, backend)
 

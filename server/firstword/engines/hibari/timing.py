@@ -1,20 +1,33 @@
 """How long each id lasts, and which frames have any sound."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import numpy.typing as npt
 
 from firstword.audio import Floats
+from firstword.phonemes.misaki import IDS
+from firstword.phonemes.transcription import NO_WORD, Transcription
 
 Steps = npt.NDArray[np.int64]
 
 LONGEST_ID_STEPS = 100  # Bounds what a freak duration can cost.
+PAUSE_STEPS = 8  # An id as long as this is mostly silence.
 LEAD_FRAMES = 4  # The model sounds each id this much before its durations say.
 # Of the range of a segment's energy. Sound starts after it passes the first, and has died away
 # by when it falls below the second.
 ONSET_SHARE, END_SHARE = 0.3, 0.25
 EDGE_FRAMES = 2  # The published model tapers these, at each end.
+
+
+def with_gaps_owned(transcription: Transcription) -> Transcription:
+    """The model sounds the start of a word in the space before it, unless that follows a mark."""
+    ids, owners = transcription.ids, list(transcription.owners)
+    for index in range(1, len(ids) - 1):
+        if ids[index] == IDS[" "] and owners[index - 1] != NO_WORD:
+            owners[index] = owners[index + 1]
+    return replace(transcription, owners=tuple(owners))
 
 
 def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
@@ -30,11 +43,13 @@ def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
     for start, stop in pairwise(edges):
         if rates[start] != 1:
             wanted = steps[start:stop] / rates[start]
-            # Those that have more than one step pay for those that have less, if they can.
-            least = np.minimum(1, wanted.mean())
-            spare = np.maximum(wanted - least, 0)
-            fair = least + spare * (wanted.sum() - least * len(wanted)) / max(spare.sum(), 1e-9)
-            steps[start:stop] = np.diff(np.floor(np.cumsum(fair) + 0.5), prepend=0)
+            sounds = steps[start:stop] < PAUSE_STEPS
+            if len(short := wanted[sounds]):
+                # Those that have more than one step pay for those that have less, if they can.
+                least = min(1, short.mean())
+                spare = np.maximum(short - least, 0)
+                wanted[sounds] = least + spare * (short.mean() - least) / max(spare.mean(), 1e-9)
+            steps[start:stop] = np.diff(np.floor(np.cumsum(wanted) + 0.5), prepend=0)
     return steps
 
 

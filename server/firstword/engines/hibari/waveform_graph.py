@@ -17,7 +17,6 @@ from firstword.engines.hibari.weights import Dense
 
 MARGIN = 4  # Frames: two for the frames that overlap a sample, and two for those frames' pulses.
 HIGHEST_HARMONIC_HZ = 11000.0
-LOUDEST = 7.0  # Of a log magnitude.
 BINS = FFT_SIZE // 2 + 1
 COARSE, FINE = 40, 30  # A frame's samples as rows and columns.
 GROUPS = COARSE // 2 + 1  # A real signal needs only these of the first product's results.
@@ -38,9 +37,7 @@ def build_waveform(head: Dense, product: Product) -> onnx.ModelProto:
     harmonic, shift, breath, free, angle = (
         product(x, head.columns(part * BINS + _BIN)) for part in range(5)
     )
-    harmonic, breath, free = (
-        level.op("Min", LOUDEST).op("Exp") for level in (harmonic, breath, free)
-    )
+    harmonic, breath, free = (level.op("Exp") for level in (harmonic, breath, free))
     shift = shift.op("Tanh") * np.pi
     cosine, sine = shift.op("Cos"), shift.op("Sin")
     real, imaginary = _spectrum(_frames(_pulses(track)))
@@ -63,7 +60,8 @@ def _pulses(track: Value) -> Value:
     pitch, turns = track @ pitches, track @ phases
     # The sum is even in the phase, and has a limit at zero.
     half_angle = (turns - turns.op("Round")).op("Abs") * np.pi + 1e-9
-    harmonics = track.graph.op("Div", HIGHEST_HARMONIC_HZ, pitch.op("Max", VOICED_HZ)).op("Floor")
+    floored = pitch.op("Clip", VOICED_HZ, HIGHEST_HARMONIC_HZ)
+    harmonics = track.graph.op("Div", HIGHEST_HARMONIC_HZ, floored).op("Floor")
     doubled = ((harmonics * 2.0 + 1.0) * half_angle).op("Sin") / half_angle.op("Sin") - 1.0
     return doubled * ((pitch - VOICED_HZ) * 1e6).op("Clip", 0.0, 0.5)
 

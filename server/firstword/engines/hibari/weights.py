@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import numpy.typing as npt
@@ -21,7 +22,7 @@ class Dense:
     steps: Floats
     bias: Floats
 
-    @property
+    @cached_property
     def weight(self) -> Floats:
         return np.asarray(self.levels * self.steps, np.float32)
 

@@ -59,7 +59,8 @@ class Recorder:
 
     def __init__(self) -> None:
         torch.backends.cudnn.benchmark = True  # It searches at a shape's first run, in warm-up.
-        torch.backends.cudnn.allow_tf32 = False  # Or float32 convolutions keep only 10 bits.
+        # Or float32 keeps only 10 bits. NVIDIA's images turn it on for matrix products too.
+        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
         gc.collect()  # Collecting an old graph during a capture would spoil the capture.
         self._pool = torch.cuda.graph_pool_handle()
 

@@ -72,6 +72,7 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "CumSum": torch.cumsum,
     "Div": operator.truediv,
     "Exp": torch.exp,
+    "Floor": torch.floor,
     "Gather": _gather,
     "GatherElements": _gather_elements,
     "Gelu": functional.gelu,

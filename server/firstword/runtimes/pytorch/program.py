@@ -97,16 +97,16 @@ def _calls(
     if node.op_type == "LSTM":
         inputs, recurrent, bias = (arrays[name] for name in others[:3])
         return [_Call(Lstm(inputs, recurrent, bias, device), [first, others[3]], result)]
+    found = {each.name: helper.get_attribute_value(each) for each in node.attribute}
     calls, pads_time = [], node.op_type == "Pad"  # A stage has that only to unfold rows into taps.
     if node.op_type == "Conv":
         weight, bias = (arrays[name] for name in others)
         if weight.size == len(weight) and (weight == 1).all() and not bias.any():
             return [_Call(OPERATORS["Identity"], [first], result)]  # A hint for other runtimes.
-        pads_time = weight.shape[3] > 1
+        pads_time = any(found["pads"])
     if masked and pads_time:
         calls.append(_Call(_zero_outside, [first, INSIDE], f"{first} {INSIDE}"))
         first = calls[0].result
-    found = {each.name: helper.get_attribute_value(each) for each in node.attribute}
     attributes = {name: v.decode() if isinstance(v, bytes) else v for name, v in found.items()}
     return [*calls, _Call(OPERATORS[node.op_type], [first, *others], result, attributes)]
 
