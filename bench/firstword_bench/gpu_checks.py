@@ -21,6 +21,7 @@ from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 
 LEAST_SNR_DB = 50
+PIPER_VOICE = "en_US-ljspeech-medium"
 
 
 def begin(engine: Engine[Any], text: str, **delivery: Any) -> Any:

@@ -2,7 +2,7 @@ import pytest
 
 from firstword.engines.engine import EngineSettings
 from firstword.engines.loading import load_engine
-from firstword.settings import DEFAULT_VOICE
+from firstword_bench.gpu_checks import PIPER_VOICE
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -25,9 +25,9 @@ def device(request):
 
 @pytest.fixture(scope="module")
 def reference(cache_dir):
-    return load_engine(DEFAULT_VOICE, EngineSettings(cache_dir, exact=True))
+    return load_engine(PIPER_VOICE, EngineSettings(cache_dir, exact=True))
 
 
 @pytest.fixture(scope="module")
 def piper(cache_dir, device):
-    return load_engine(DEFAULT_VOICE, EngineSettings(cache_dir, True, "torch", device))
+    return load_engine(PIPER_VOICE, EngineSettings(cache_dir, True, "torch", device))

@@ -23,8 +23,7 @@ from firstword.runtimes.backends import Backend
 from firstword.runtimes.pytorch import LAYOUTS, Buckets, Layout
 from firstword.runtimes.pytorch.program import Program
 from firstword.runtimes.pytorch.replays import RECORDERS
-from firstword.settings import DEFAULT_VOICE
-from firstword_bench.gpu_checks import LEAST_SNR_DB, alone, in_a_crowd
+from firstword_bench.gpu_checks import LEAST_SNR_DB, PIPER_VOICE, alone, in_a_crowd
 
 aten = torch.ops.aten
 HOST_WORK = (aten._local_scalar_dense, aten.nonzero, aten.lift_fresh, aten.is_nonzero)
@@ -63,7 +62,7 @@ def small_layout(longest):
 def test_recordings_serve_every_request(cache_dir, reference, monkeypatch):
     monkeypatch.setitem(RECORDERS, "cpu", lambda: Recording)
     monkeypatch.setitem(LAYOUTS, "cpu", small_layout(32))
-    engine = load_engine(DEFAULT_VOICE, EngineSettings(cache_dir, runtime="torch"))
+    engine = load_engine(PIPER_VOICE, EngineSettings(cache_dir, runtime="torch"))
     monkeypatch.delattr(Program, "__call__")
     texts = ["Yes.", "Not yet.", "Oh"]
     for text, audio in zip(texts, in_a_crowd(engine, texts), strict=True):
@@ -126,7 +125,7 @@ def test_all_work_fits_a_shape_that_was_prepared(kind, batch, length):
 def test_device_memory_does_not_grow(cache_dir):
     if not torch.cuda.is_available():
         pytest.skip("needs an NVIDIA GPU")
-    engine = load_engine(DEFAULT_VOICE, EngineSettings(cache_dir, device="cuda"))
+    engine = load_engine(PIPER_VOICE, EngineSettings(cache_dir, device="cuda"))
     before = torch.cuda.memory_stats()["allocation.all.allocated"]
     in_a_crowd(engine, [f"There are {count} of them." for count in range(200)])
     assert torch.cuda.memory_stats()["allocation.all.allocated"] == before

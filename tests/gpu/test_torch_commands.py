@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from firstword.cli import main
 from firstword.engines.choosing import choose
 from firstword.errors import FirstwordError
-from firstword.settings import DEFAULT_VOICE
 from firstword_bench import gpu
+from firstword_bench.gpu_checks import PIPER_VOICE
 from tests.servers import FIRSTWORD, clean_environment
 
 
@@ -34,7 +34,7 @@ def test_a_server_with_no_usable_gpu_says_so():
     assert "Traceback" not in ended.stderr
 
 
-@pytest.mark.parametrize("voice", [DEFAULT_VOICE, "af_heart"])
+@pytest.mark.parametrize("voice", [PIPER_VOICE, "af_heart"])
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -114,10 +114,10 @@ def test_a_gpu_that_gets_float32_wrong_is_not_used():
 
 def test_the_benchmark(device, tmp_path):
     output = tmp_path / "figures.json"
-    flags = ["--tiny", f"--device={device}", f"--voice={DEFAULT_VOICE}", f"--json={output}"]
+    flags = ["--tiny", f"--device={device}", f"--voice={PIPER_VOICE}", f"--json={output}"]
     result = CliRunner().invoke(gpu.command, flags, catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    found = {f["name"]: f["value"] for f in json.loads(output.read_text())["voices"][DEFAULT_VOICE]}
+    found = {f["name"]: f["value"] for f in json.loads(output.read_text())["voices"][PIPER_VOICE]}
     assert found["float32 in a crowd, dB SNR"] >= 50
     assert found["eager PyTorch, p50 ms"] > 0
     assert np.isfinite(found["2 listeners: first audio from the first mark, p95 ms"])

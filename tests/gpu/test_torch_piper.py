@@ -10,8 +10,7 @@ from firstword.engines.piper.networks import Script
 from firstword.errors import FirstwordError, Status
 from firstword.runtimes import AbortedError, StepControl
 from firstword.runtimes.pytorch import LAYOUTS
-from firstword.settings import DEFAULT_VOICE
-from firstword_bench.gpu_checks import LEAST_SNR_DB, alone, begin, in_a_crowd
+from firstword_bench.gpu_checks import LEAST_SNR_DB, PIPER_VOICE, alone, begin, in_a_crowd
 from tests.piper.tiny_voice import export_voice
 
 torch = pytest.importorskip("torch")
@@ -103,7 +102,7 @@ def test_running_out_of_memory_refuses_that_work_alone(piper, expected, monkeypa
         patch.setattr(torch, "tensor", exhausted)
         for new_work in (
             lambda: piper.plan([begin(piper, "on and on " * 80)], StepControl()),
-            lambda: load_engine(DEFAULT_VOICE, EngineSettings(cache_dir, runtime="torch")),
+            lambda: load_engine(PIPER_VOICE, EngineSettings(cache_dir, runtime="torch")),
         ):
             with pytest.raises(FirstwordError, match="no memory left") as refusal:
                 new_work()

@@ -10,8 +10,8 @@ import numpy.typing as npt
 
 from firstword.audio import Floats
 from firstword.engines.hibari.frames import HOP, VOICED_HZ, noise_order, pulse_track
-from firstword.engines.hibari.timing import Steps, whole_steps
 from firstword.engines.pipeline import Run, StageGraph, load_pipeline
+from firstword.engines.prosody import Steps, whole_steps
 from firstword.engines.windows import Stage
 from firstword.runtimes import Copies, Network, StepControl
 from firstword.runtimes.backends import Backend

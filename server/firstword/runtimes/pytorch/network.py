@@ -31,7 +31,7 @@ class TorchRuntime:
     def load(
         self, graph: Path, copies: Copies = Copies.ALL, lengths: Sequence[int] = ()
     ) -> "TorchNetwork":
-        return TorchNetwork(graph, self._device)
+        return TorchNetwork(graph, self._device, *lengths[:1])
 
 
 class TorchNetwork:
