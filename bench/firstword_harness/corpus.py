@@ -1,6 +1,7 @@
 """Replies, and when each piece of one is sent."""
 
 import itertools
+import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,9 +30,16 @@ class Script:
     due_s: Sequence[float]  # When each is sent, counted from the first.
 
     @classmethod
-    def paced(cls, text: str) -> "Script":
+    def paced(cls, text: str, tokens_per_second: float = TOKENS_PER_SECOND) -> "Script":
         tokens = TOKEN.findall(text)
-        return cls(tokens, [index / TOKENS_PER_SECOND for index in range(len(tokens))])
+        return cls(tokens, [index / tokens_per_second for index in range(len(tokens))])
+
+    @classmethod
+    def uneven(cls, text: str, tokens_per_second: float = TOKENS_PER_SECOND) -> "Script":
+        """The same pace on average. One gap in ten is twice the mean or more, and one a quarter."""
+        tokens, chance = TOKEN.findall(text), random.Random(text)
+        gaps = (chance.gammavariate(2, 1 / 2 / tokens_per_second) for _ in tokens[1:])
+        return cls(tokens, list(itertools.accumulate(gaps, initial=0.0)))
 
     @classmethod
     def whole(cls, text: str) -> "Script":
@@ -55,11 +63,14 @@ class Script:
 PACES = {"paced": Script.paced, "whole": Script.whole}
 
 
-def read_replies(path: Path = REPLIES_FILE) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        return path.read_text("utf-8-sig").split("\n")
     except (OSError, UnicodeError) as error:
         raise FirstwordError(f"cannot read {path} ({error}): give a UTF-8 text file") from error
-    if replies := [line.strip() for line in lines if line.strip()]:
+
+
+def read_replies(path: Path = REPLIES_FILE) -> list[str]:
+    if replies := [line.strip() for line in read_lines(path) if line.strip()]:
         return replies
     raise FirstwordError(f"{path} has no text: write one reply on each line")

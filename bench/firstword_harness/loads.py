@@ -7,6 +7,7 @@ import random
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
+from typing import TypeVar
 
 from firstword.errors import FirstwordError
 from firstword_harness.corpus import Script
@@ -24,6 +25,13 @@ CALLERS = 4  # Enough to keep a small machine's cores busy.
 MOST_TEXTS = 10_000  # In a throughput run.
 MOST_TRIALS = 6
 MOST_LISTENERS = 1000
+T = TypeVar("T")
+
+
+def rotated(contenders: Sequence[T], turn: int) -> list[T]:
+    """The order for one turn, so that none is always first."""
+    first = turn % len(contenders)
+    return [*contenders[first:], *contenders[:first]]
 
 
 async def warm_up(target: Target) -> None:
@@ -86,7 +94,11 @@ async def throughput(
 
 
 async def listeners(
-    endpoints: Sequence[Endpoint], texts: Sequence[str], seconds: float, barge_ins: float = 0
+    endpoints: Sequence[Endpoint],
+    texts: Sequence[str],
+    seconds: float,
+    barge_ins: float = 0,
+    pace: Callable[[str], Script] = Script.paced,
 ) -> list[list[Reply]]:
     """Each endpoint's replies. It is one listener, who asks for more on hearing the last out.
 
@@ -105,7 +117,7 @@ async def listeners(
                 await asyncio.sleep(ask_at - perf_counter())
                 barges = chance.random() < barge_ins
                 barge_in_s = chance.uniform(0, _speaking_time(text)) if barges else None
-                replies.append(await replay(target, Script.paced(text), barge_in_s=barge_in_s))
+                replies.append(await replay(target, pace(text), barge_in_s=barge_in_s))
                 ask_at = _done_at(replies[-1], barge_in_s)
                 if replies[-1].error or max(ask_at, perf_counter()) > end:
                     break

@@ -68,12 +68,16 @@ def percentiles(summary: Figures, measure: str) -> str:
 
 
 def summary_table(heading: str, summaries: Mapping[str, Figures], *measures: str) -> str:
+    return table(summary_rows(heading, summaries, *measures))
+
+
+def summary_rows(heading: str, summaries: Mapping[str, Figures], *measures: str) -> list[list[str]]:
     counts = ("replies", "stalled", "refused", "failed", "silent")
     rows = [[heading, *counts, *(MEASURES[measure] for measure in measures)]]
     for name, summary in summaries.items():
         times = (percentiles(summary, measure) for measure in measures)
         rows.append([name, *(str(summary[count]) for count in counts), *times])
-    return table(rows)
+    return rows
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

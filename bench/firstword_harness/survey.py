@@ -1,19 +1,23 @@
-"""What `firstword bench` measures of one server, and its report."""
+"""What `firstword bench` measures of its servers."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from firstword_harness import loads
-from firstword_harness.corpus import PACES, Script
-from firstword_harness.summary import Figures, holds, percentiles, summarise, summary_table
-from firstword_harness.targets import Endpoint
+from firstword_harness.caches import uncached
+from firstword_harness.corpus import Script
+from firstword_harness.replay import Reply
+from firstword_harness.summary import Figures, holds, summarise
+from firstword_harness.targets import Endpoint, NamedTarget
 
-CROWD_MEASURES = ("first_audio_ms", "from_mark_ms", "stall_ms", "cancel_ms", "refusal_ms")
+WHOLE, AFTER_CANCEL = "whole", "whole, just after a cancel"
+Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Plan:
-    texts: Sequence[str]
+    paces: Mapping[str, Sequence[Script]]  # The first is also that of the listeners.
     cancels: int
     listeners: Sequence[int]
     barge_ins: float
@@ -22,28 +26,61 @@ class Plan:
     callers: int
     capacity: bool
 
+    @property
+    def scripts(self) -> Sequence[Script]:
+        return next(iter(self.paces.values()))
 
-async def survey(endpoint: Endpoint, plan: Plan, progress: Callable[[str], None]) -> Figures:
-    figures: Figures = {"alone": {}, "listeners": {}}
-    async with endpoint.connect() as target:
-        await loads.warm_up(target)
-        for pace, script in PACES.items():
-            progress(f"{len(plan.texts)} replies, {pace}")
-            replies = [await loads.alone(target, script(text)) for text in plan.texts]
-            figures["alone"][pace] = summarise(replies)
-        if plan.cancels:
-            progress(f"{plan.cancels} cancels")
-            cancelled, following = [], []
-            for seed in range(plan.cancels):
-                cancelled.append(await loads.interrupted(target, plan.texts, seed))
-                text = plan.texts[seed % len(plan.texts)]
-                following.append(await loads.alone(target, Script.whole(text), settle_s=0))
-            figures["cancelled"] = summarise(cancelled)
-            figures["alone"]["whole, just after a cancel"] = summarise(following)
+    @property
+    def texts(self) -> list[str]:
+        return [script.text for script in self.scripts]
+
+
+async def survey(endpoints: Sequence[Endpoint], plan: Plan, progress: Progress) -> list[Figures]:
+    """Each server's figures. They take turns at each reply, so that noise falls on all alike."""
+    checked, targets = list[Endpoint](), list[NamedTarget]()
+    async with contextlib.AsyncExitStack() as stack:
+        for endpoint in endpoints:
+            progress(f"Warming up {endpoint.address}, and checking it for a cache")
+            async with endpoint.connect() as target:
+                await loads.warm_up(target)
+            checked.append(await uncached(endpoint, plan.texts))
+            targets.append(await stack.enter_async_context(checked[-1].connect()))
+        servers: list[Figures] = [{"alone": {}, "listeners": {}} for _ in targets]
+        for pace, scripts in plan.paces.items():
+            progress(f"{len(scripts)} replies, {pace}")
+            replies: list[list[Reply]] = [[] for _ in targets]
+            for turn, script in enumerate(scripts):
+                for index in loads.rotated(range(len(targets)), turn):
+                    replies[index].append(await loads.alone(targets[index], script))
+            for figures, heard in zip(servers, replies, strict=True):
+                figures["alone"][pace] = summarise(heard)
+        for figures, endpoint, target in zip(servers, checked, targets, strict=True):
+            figures["name"] = f"{target.name}, at {endpoint.address}"
+            figures["cache_avoided_by_speed"] = endpoint.vary_speed
+            if plan.cancels:
+                progress(f"{plan.cancels} cancels at {endpoint.address}")
+                await _cancels(target, plan, figures)
+    for figures, endpoint in zip(servers, checked, strict=True):
+        await _crowds(endpoint, plan, figures, progress)
+    return servers
+
+
+async def _cancels(target: NamedTarget, plan: Plan, figures: Figures) -> None:
+    cancelled, following, texts = [], [], plan.texts
+    for seed in range(plan.cancels):
+        cancelled.append(await loads.interrupted(target, texts, seed))
+        script = Script.whole(texts[seed % len(texts)])
+        following.append(await loads.alone(target, script, settle_s=0))
+    figures["cancelled"] = summarise(cancelled)
+    figures["alone"][AFTER_CANCEL] = summarise(following)
+
+
+async def _crowds(endpoint: Endpoint, plan: Plan, figures: Figures, progress: Progress) -> None:
+    pace = {script.text: script for script in plan.scripts}.__getitem__
 
     async def crowd(count: int, barge_ins: float) -> Figures:
-        progress(f"{count} listeners")
-        heard = await loads.listeners([endpoint] * count, plan.texts, plan.seconds, barge_ins)
+        progress(f"{count} listeners at {endpoint.address}")
+        heard = await loads.listeners([endpoint] * count, plan.texts, plan.seconds, barge_ins, pace)
         return summarise(reply for replies in heard for reply in replies)
 
     async def trial(count: int) -> bool:
@@ -53,33 +90,9 @@ async def survey(endpoint: Endpoint, plan: Plan, progress: Callable[[str], None]
     for count in plan.listeners:
         figures["listeners"][str(count)] = await crowd(count, plan.barge_ins)
     if plan.throughput or plan.capacity:
-        progress("throughput")
+        progress(f"Throughput at {endpoint.address}")
         callers = [endpoint] * plan.callers
         rate = await loads.throughput(callers, loads.repeated(plan.texts), plan.seconds)
         figures["throughput"] = asdict(rate)
         if plan.capacity:
             figures["most_listeners"] = await loads.most_held(trial, rate.audio_per_second)
-    return figures
-
-
-def report(figures: Figures) -> str:
-    measures = ("first_audio_ms", "stall_ms", "whole_reply_ms")
-    parts = ["Times are p50 / p95 / p99 in ms.", summary_table("text", figures["alone"], *measures)]
-    for key, heading in (("listeners", "listeners"), ("trials", "listeners, no barge-ins")):
-        if crowds := figures.get(key):
-            parts.append(summary_table(heading, crowds, *CROWD_MEASURES))
-            errors = {error for summary in crowds.values() for error in summary["errors"]}
-            parts += [f"Failed: {error}" for error in sorted(errors)]
-    facts = []
-    if "cancel_ms" in figures.get("cancelled", {}):
-        facts.append(f"Cancel: {percentiles(figures['cancelled'], 'cancel_ms')}")
-    if rate := figures.get("throughput"):
-        facts.append(
-            f"Audio per second: {rate['audio_per_second']:.1f} s, "
-            f"of which {rate['speech_per_second']:.1f} s is not silence"
-        )
-    if "most_listeners" in figures:
-        facts.append(f"Most listeners held with no stall: {figures['most_listeners']}")
-    if "memory_mb" in figures:
-        facts.append(f"Server memory: {figures['memory_mb']:.0f} MB")
-    return "\n\n".join([*parts, "\n".join(facts)]).rstrip()

@@ -61,6 +61,14 @@ def test_tokens_come_as_a_chat_model_sends_them():
     assert script.first_clause_delta() == 8
 
 
+def test_uneven_gaps_keep_the_average_pace_and_are_the_same_for_every_server():
+    text = "word " * 2000
+    script = Script.uneven(text, 8)
+    gaps = np.diff(script.due_s)
+    assert (gaps.mean(), gaps.std()) == pytest.approx((1 / 8, 0.7 / 8), rel=0.1)
+    assert (script, script.text, script.due_s[0]) == (Script.uneven(text, 8), text, 0)
+
+
 def test_the_split_graph_gets_each_segment_with_its_last_character():
     ours = Reply(Script.paced("Sure, it is 5."))
     ours.segments = [Segment(6, "Sure,"), Segment(14, "it is five.")]

@@ -3,6 +3,7 @@
 import enum
 import importlib
 import os
+import random
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -14,7 +15,15 @@ import numpy as np
 from firstword.audio import Floats
 from firstword.errors import FirstwordError
 
-MODULES = {"grpc": "grpc", "unix": "grpc", "wyoming": "wyoming", "http": "http", "https": "http"}
+MODULES = {
+    "grpc": "grpc",
+    "unix": "grpc",
+    "wyoming": "wyoming",
+    "http": "http",
+    "https": "http",
+    "ws": "websocket",
+    "wss": "websocket",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +73,23 @@ class Target(Protocol):
         """The current reply's, ending with its outcome."""
 
 
+class NamedTarget(Target, Protocol):
+    @property
+    def name(self) -> str:
+        """The server and the voice, as far as the protocol tells, once a reply has been spoken."""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     address: str
     voice: str = ""  # Empty: the server's own default.
     options: Mapping[str, Any] = field(default_factory=dict)  # For the protocol's request.
+    vary_speed: bool = False  # Too little to hear, but enough to miss a cache.
+
+    def fields(self) -> dict[str, Any]:
+        """The options for one request."""
+        speed = {"speed": random.uniform(0.99, 1.01)} if self.vary_speed else {}
+        return {**speed, **self.options}
 
     @property
     def url(self) -> str:
@@ -88,12 +109,12 @@ class Endpoint:
             pass
         raise FirstwordError(
             f"{self.address!r} is not an address: use grpc://HOST:PORT, unix:PATH, "
-            "wyoming://HOST:PORT or http://HOST:PORT"
+            "wyoming://HOST:PORT, ws://HOST:PORT or http://HOST:PORT"
         )
 
-    def connect(self) -> AbstractAsyncContextManager[Target]:
+    def connect(self) -> AbstractAsyncContextManager[NamedTarget]:
         module = importlib.import_module(f"{__name__}.{self.protocol}")
-        connection: AbstractAsyncContextManager[Target] = module.connect(self)
+        connection: AbstractAsyncContextManager[NamedTarget] = module.connect(self)
         return connection
 
 

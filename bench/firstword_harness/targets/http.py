@@ -24,15 +24,20 @@ async def connect(endpoint: Endpoint) -> AsyncIterator["HttpTarget"]:
 class HttpTarget:
     def __init__(self, session: aiohttp.ClientSession, endpoint: Endpoint) -> None:
         self._session = session
+        self._endpoint = endpoint
         base = endpoint.url.rstrip("/").removesuffix("/audio/speech").removesuffix("/v1")
         self._url = f"{base}/v1/audio/speech"
         self._request = {
             "model": "tts-1",
             "voice": endpoint.voice or "alloy",
             "response_format": "pcm",
-            **endpoint.options,
         }
         self._response: aiohttp.ClientResponse | None = None
+
+    @property
+    def name(self) -> str:
+        asked = self._request | self._endpoint.fields()
+        return f"OpenAI speech API ({asked['model']}), {asked['voice']}"
 
     async def begin(self) -> None:
         self._unsent, self._hung_up = "", False
@@ -56,7 +61,7 @@ class HttpTarget:
     async def events(self) -> AsyncIterator[Event]:
         try:
             while (text := await self._inputs.get()) and not self._hung_up:
-                request = self._request | {"input": text}
+                request = self._request | self._endpoint.fields() | {"input": text}
                 async with self._session.post(self._url, json=request) as self._response:
                     if self._response.status == OVERLOADED:
                         yield Outcome.REFUSED

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator
+from typing import Any
 from urllib.parse import urlsplit
 
 from wyoming import tts
@@ -29,6 +30,7 @@ class WyomingTarget:
         self._voice = tts.SynthesizeVoice(endpoint.voice) if endpoint.voice else None
         self._streams: bool | None = None
         self._hung_up = False
+        self.name = ""
         self._deltas: list[str] = []
 
     async def begin(self) -> None:
@@ -41,6 +43,7 @@ class WyomingTarget:
             if not (programs := info and info.data.get("tts")):
                 raise FirstwordError("the server describes no Wyoming text-to-speech service")
             self._streams = bool(programs[0].get("supports_synthesize_streaming"))
+            self.name = _name(programs[0], self._voice)
         if self._streams:
             await self._write(tts.SynthesizeStart(self._voice).event())
 
@@ -85,3 +88,12 @@ class WyomingTarget:
         with contextlib.suppress(EOFError, ConnectionError):
             return None if self._hung_up else await self._client.read_event()
         return None
+
+
+def _name(program: dict[str, Any], asked: tts.SynthesizeVoice | None) -> str:
+    server, voices = str(program.get("name", "Wyoming")).capitalize(), program.get("voices") or []
+    if asked:
+        return f"{server}, {asked.name}"
+    # The protocol does not say which voice is the default. Firstword lists it first.
+    known = voices and (len(voices) == 1 or server == "Firstword")
+    return f"{server}, {voices[0].get('name') if known else 'its default voice'}"
