@@ -38,7 +38,7 @@ def test_ids_are_the_published_tokenizers():
         ("it", "Adesso la pizza", "adˈɛSo la pˈiʦːa"),
         ("pt-BR", "Não, mais", "nˈɐ̃ʊ̃, mˈIs"),
         ("zh", "银行在哪里？请说：“是”。", "i↗nxa↗ŋ ʦai↘ na↗li↓? ʨʰi↓ŋ ʂwo→: “ʂɨ↘”."),
-        ("zh", "打开Bluetooth，用iPhone", "ta↓kʰai→ blˈutuθ, jʊ↘ŋ ˈI fˈOn"),
+        ("zh", "打开Bluetooth，用iPhone", "ta↓kʰai→ blˈutˌuθ, jʊ↘ŋ ˈI fˈOn"),
         ("ja", "東京へ行きますか？", "toːkʲoː e ikʲi masɨ ka?"),
         ("ja", "三百、待って。「いい」", "sambʲakɯ, maʔte. “iː”"),
         ("ja", "Slackは23人", "slˈæk βa ɲiʥɨːsaɲɲiɴ"),
@@ -53,7 +53,7 @@ def test_conventions(language, text, phonemes):
 
 def test_each_word_owns_its_sounds_and_no_marks():
     result = read("Out of the box, yes.", "en-US")
-    assert by_word(result, SYMBOLS) == ["ˌWT", "əv", "ðə", "bˈɑks", "jˈɛs"]
+    assert by_word(result, SYMBOLS) == ["ˈWt", "ʌv", "ðə", "bˈɑks", "jˈɛs"]
     assert spelt(result, SYMBOLS, NO_WORD) == "   , ."
     assert by_word(read("用Zoom还款。", "zh"), SYMBOLS) == ["jʊ↘ŋ", "zˈum", "xwa↗n", "kʰwa↓n"]
     assert by_word(read("私は食べる", "ja"), SYMBOLS) == ["βataɕi", "βa", "ta", "be", "ɾɯ"]
@@ -61,10 +61,27 @@ def test_each_word_owns_its_sounds_and_no_marks():
 
 def test_lexicon_takes_ipa_or_kokoros_own_symbols():
     for phonemes in ("/ˈdʒaɪ.goʊ/", "ˈʤIɡO"):
-        assert spelt(read("Hi, Xq!", "en-US", Xq=phonemes), SYMBOLS) == "hˈI, ˈʤIɡO!"
+        assert spelt(read("Hi, Xq!", "en-US", Xq=phonemes), SYMBOLS) == "hˈI, ʤˈIɡO!"
     assert by_word(read("单老师", "zh", 单="ʂa↘n"), SYMBOLS)[0] == "ʂa↘n"
-    with pytest.raises(FirstwordError, match="lacks"):
-        read("Hi", "en-US", Hi="Ж")
+    lacking = read("Hi", "en-US", Hi="Ж")
+    assert (spelt(lacking, SYMBOLS), lacking.ignored_phonemes) == ("hˈI", (0,))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "unread"),
+    [
+        ("zh", "这是䤈ж字。", "ж"),
+        ("zh", "这是\u4db6字。", "\u4db6"),
+        ("ja", "これは\u4db6です。", "\u4db6"),
+        ("en-US", "Moscow Москва is big", "Москва"),
+    ],
+)
+def test_what_cannot_be_read_is_named_and_costs_no_other_word(language, text, unread):
+    words, result = segment(text).words, read(text, language)
+    assert any(unread in words[index].text for index in result.unread_words)
+    assert not {0, len(words) - 1} & set(result.unread_words)
+    assert 0 in result.owners
+    assert max(result.owners) == len(words) - 1
 
 
 def test_languages_can_change_by_utterance():

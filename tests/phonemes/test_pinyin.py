@@ -3,8 +3,8 @@ from pypinyin.constants import PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_normal
 
 from firstword.phonemes import pinyin
-from firstword.phonemes.kokoro.mandarin import in_ipa
 from firstword.phonemes.misaki import IDS
+from firstword.phonemes.pinyin_ipa import in_ipa
 
 
 def readings(text):

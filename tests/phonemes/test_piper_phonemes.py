@@ -23,8 +23,8 @@ def config(voice, kind="espeak", id_map=DEFAULT_PHONEME_ID_MAP, **more):
 
 
 @pytest.fixture(scope="module")
-def english(tmp_path_factory):
-    return PiperPhonemiser(config("en-us"), "en-US", tmp_path_factory.mktemp("downloads"))
+def english():
+    return PiperPhonemiser(config("en-us"), "en-US")
 
 
 @pytest.mark.parametrize(
@@ -40,11 +40,11 @@ def english(tmp_path_factory):
         (config("ja", "japanese"), "ja-JP", "今日は東京へ行きます。いいですか？"),
     ],
 )
-def test_ids_are_those_of_piper_and_every_word_has_some(voice_config, language, text, tmp_path):
+def test_ids_are_those_of_piper_and_every_word_has_some(voice_config, language, text):
     upstream = piper.PiperVoice(session=None, config=voice_config)
     phonemes = [symbol for sentence in upstream.phonemize(text) for symbol in sentence]
     said = segment(text)
-    result = PiperPhonemiser(voice_config, language, tmp_path).transcribe(said, language)
+    result = PiperPhonemiser(voice_config, language).transcribe(said, language)
     assert list(result.ids) == upstream.phonemes_to_ids(phonemes)
     assert_well_formed(result, len(said.words))
     assert set(result.owners) == {NO_WORD, *range(len(said.words))}
@@ -78,8 +78,8 @@ def test_words_keep_their_first_consonant_in_any_company(english):
             assert reading.lstrip("ˈˌ").startswith(onsets.get(word, "")), (words, readings)
 
 
-def test_language_picks_the_espeak_voice(tmp_path):
-    british = PiperPhonemiser(config("en"), "en-US", tmp_path)
+def test_language_picks_the_espeak_voice():
+    british = PiperPhonemiser(config("en"), "en-US")
 
     def water(language):
         return spelt(british.transcribe(segment("water"), language), SYMBOLS)
@@ -91,8 +91,8 @@ def test_language_picks_the_espeak_voice(tmp_path):
             water(unknown)
 
 
-def test_asking_for_english_does_not_make_letter_names_of_the_voices_own_script(tmp_path):
-    russian = PiperPhonemiser(config("ru"), "ru-RU", tmp_path)
+def test_asking_for_english_does_not_make_letter_names_of_the_voices_own_script():
+    russian = PiperPhonemiser(config("ru"), "ru-RU")
     assert russian.transcribe(segment("мир"), "en") == russian.transcribe(segment("мир"), "ru")
 
 
@@ -125,9 +125,19 @@ def test_lexicon_replaces_the_word_and_keeps_its_punctuation(english):
 
 
 @pytest.mark.parametrize("phonemes", ["aЖ", "a$", "^a"])
-def test_lexicon_phonemes_must_be_the_voices(english, phonemes):
-    with pytest.raises(FirstwordError, match="lacks"):
-        english.transcribe(segment("word", word=phonemes), "en")
+def test_a_word_whose_phonemes_the_voice_lacks_is_read_as_written(english, phonemes):
+    result = english.transcribe(segment("one word", word=phonemes), "en")
+    assert result.ids == english.transcribe(segment("one word"), "en").ids
+    assert result.ignored_phonemes == (1,)
+
+
+@pytest.mark.parametrize(("voice", "text"), [("ru", "теперь дверь"), ("et", "kass palju kott")])
+def test_the_start_symbol_inside_a_word_is_kept(voice, text):
+    upstream = piper.PiperVoice(session=None, config=config(voice))
+    (phonemes,) = upstream.phonemize(text)
+    assert "^" in phonemes
+    result = PiperPhonemiser(config(voice), voice).transcribe(segment(text), voice)
+    assert list(result.ids) == upstream.phonemes_to_ids(phonemes)
 
 
 def test_threads_and_other_users_of_piper_do_not_mix_voices(english):
@@ -142,60 +152,49 @@ def test_threads_and_other_users_of_piper_do_not_mix_voices(english):
         assert list(pool.map(read, languages * 20)) == expected * 20
 
 
-def test_missing_phonemes_are_not_logged(tmp_path, caplog):
+def test_missing_phonemes_are_not_logged(caplog):
     id_map = {symbol: ids for symbol, ids in DEFAULT_PHONEME_ID_MAP.items() if symbol != "ʃ"}
-    phonemiser = PiperPhonemiser(config("en", id_map=id_map), "en", tmp_path)
+    phonemiser = PiperPhonemiser(config("en", id_map=id_map), "en")
     with caplog.at_level(logging.DEBUG):
         assert spelt(phonemiser.transcribe(segment("ship"), "en"), SYMBOLS) == "ˈɪp"
     assert not caplog.records
 
 
-def test_a_voice_of_letters_reads_capitals_and_refuses_what_it_lacks(tmp_path):
-    phonemiser = PiperPhonemiser(config("en", "text"), "en", tmp_path)
+def test_a_voice_of_letters_reads_capitals_and_names_what_it_lacks():
+    phonemiser = PiperPhonemiser(config("en", "text"), "en")
     assert by_word(phonemiser.transcribe(segment("Hi You"), "en"), SYMBOLS) == ["hi", "you"]
-    with pytest.raises(FirstwordError, match="cannot read"):
-        phonemiser.transcribe(segment("Hi Жук"), "en")
+    result = phonemiser.transcribe(segment("Hi Жук you"), "en")
+    assert (spelt(result, SYMBOLS).split(), result.unread_words) == (["hi", "you"], (1,))
 
 
-def test_hebrew_voices_say_digits_and_latin_words(tmp_path):
-    phonemiser = PiperPhonemiser(config("he", "hebrew"), "he-IL", tmp_path)
+def test_hebrew_voices_say_digits_and_latin_words():
+    phonemiser = PiperPhonemiser(config("he", "hebrew"), "he-IL")
     result = phonemiser.transcribe(segment("יש לי 3 phone חדש"), "he")
     assert spelt(result, SYMBOLS).split() == by_word(result, SYMBOLS)
     assert by_word(result, SYMBOLS)[1:4] == ["lˈi", "ʃalˈoʃ", "fˈoʊn"]
 
 
-def test_pinyin_voices(tmp_path, monkeypatch):
-    """piper-tts's own code, with pypinyin standing in for its large g2pW model."""
+def test_pinyin_voices():
     from piper import phonemize_chinese
-    from pypinyin import Style, lazy_pinyin
 
-    def g2pw(text):
-        return [lazy_pinyin(text, Style.TONE3, lambda other: [""] * len(other), True, False, True)]
-
-    def converter(**_):
-        return lambda text: [[syllable or None for syllable in g2pw(text)[0]]]
-
-    monkeypatch.setattr(phonemize_chinese, "G2PWOnnxConverter", converter)
-    (tmp_path / "g2pW").mkdir()
-    (tmp_path / "g2pW" / "g2pw.onnx").touch()
     id_map = phonemize_chinese.PHONEME_TO_ID
     symbols = {ids[0]: symbol for symbol, ids in id_map.items() if ids[0] > 2} | {72: ","}
-    voice_config = config("zh", "pinyin", id_map)
-    phonemiser = PiperPhonemiser(voice_config, "zh-CN", tmp_path)
+    phonemiser = PiperPhonemiser(config("zh", "pinyin", id_map), "zh-CN")
 
     result = phonemiser.transcribe(segment("你好，银行。"), "zh")
-    upstream = piper.PiperVoice(session=None, config=voice_config, download_dir=tmp_path)
-    assert list(result.ids) == upstream.phonemes_to_ids(upstream.phonemize("你好，银行。")[0])
+    parts = "n i 3 h ao 3 ， y in 2 h ang 2 。"
+    assert list(result.ids) == phonemize_chinese.phonemes_to_ids(parts.split())
+    assert "".join(result.symbols) == "nixau|jinxaŋ|"
     assert by_word(result, symbols) == ["ni3", "hao3", "yin2", "hang2"]
     mixed = phonemiser.transcribe(segment("用WiFi，单", 单="shan4"), "zh")
     assert spelt(mixed, symbols) == "yong4wai1fai1,shan4"
     assert by_word(mixed, symbols) == ["yong4", "wai1fai1", "shan4"]
 
 
-def test_a_missing_package_gives_the_install_command(tmp_path, monkeypatch):
+def test_a_missing_package_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyopenjtalk", None)
     with pytest.raises(FirstwordError, match=r'pip install "\.\[ja\]"'):
-        PiperPhonemiser(config("ja", "japanese"), "ja-JP", tmp_path)
+        PiperPhonemiser(config("ja", "japanese"), "ja-JP")
 
 
 def test_english_imports_no_other_language():

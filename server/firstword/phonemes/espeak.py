@@ -10,6 +10,7 @@ from piper import espeakbridge
 from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from firstword.errors import FirstwordError
+from firstword.languages import primary, region
 
 # piper-tts logs the text that it cannot read.
 logging.getLogger("piper").setLevel(logging.CRITICAL + 1)
@@ -35,17 +36,12 @@ def as_plain_text(text: str) -> str:
     return _UNSAFE.sub(" ", text)
 
 
-def subtags(language: str) -> list[str]:
-    return language.lower().replace("_", "-").split("-")
-
-
 def voice_for(language: str) -> str:
-    """The espeak-ng voice closest to a BCP 47 tag."""
-    parts = subtags(language)
-    for length in range(len(parts), 0, -1):
-        name = "-".join(parts[:length])
-        name = _ALIASES.get(name, name)
-        if name in _voices():
+    """The espeak-ng voice closest to a BCP 47 tag. Its own names, such as en-gb-x-rp, are tags."""
+    written, family = language.lower().replace("_", "-"), primary(language)
+    first = written.partition("-")[0]  # It tells Cantonese and Bokmål from their families.
+    for name in (written, f"{family}-{region(language).lower()}", first, family):
+        if (name := _ALIASES.get(name, name)) in _voices():
             return name
     raise FirstwordError(
         f"The language {language[:35]!r} is not one that espeak-ng reads. "

@@ -4,7 +4,6 @@ import re
 
 import pyopenjtalk
 
-from firstword.errors import FirstwordError
 from firstword.languages import HAN
 
 _VOWELS = "aiɯeo"
@@ -43,19 +42,17 @@ _ENDINGS = frozenset({"た", "て", "で", "ない", "ば", "たら", "たい", 
 _KANA = re.compile("[ぁ-ゖァ-ヺー]")
 
 
-def read(text: str) -> list[str]:
-    """Each character's share of its word's IPA. A word starts with a space."""
+def read(text: str) -> list[str | None]:
+    """Each character's share of its word's IPA, or None if unknown. A word starts with a space."""
     said: list[tuple[int, str]] = []  # Each kana of the reading, or a space, with its offset.
+    unread: list[int] = []
     number = False
     for word in pyopenjtalk.g2p_mapping(text):
         start, end = word["char_span"]
         reading = [kana for kana in word["pron"] if kana in _IPA]
         reading = reading or list("マル" * text.count("〇", start, end))
         if not reading:
-            if HAN.search(text, start, end):
-                raise FirstwordError(
-                    "The text has a word with no known Japanese reading. Respell it in a lexicon."
-                )
+            unread += (p for run in HAN.finditer(text, start, end) for p in range(*run.span()))
             said.append((start, " "))
             continue
         if start == end:  # A word that OpenJTalk put in, such as 十 in "23".
@@ -74,7 +71,7 @@ def read(text: str) -> list[str]:
     sounds = [""] * len(text)
     for (offset, _), ipa in zip(said, _in_ipa([kana for _, kana in said]), strict=True):
         sounds[min(offset, len(text) - 1)] += ipa
-    return sounds
+    return [None if offset in unread else sound for offset, sound in enumerate(sounds)]
 
 
 def _spread(written: str, length: int) -> list[int]:

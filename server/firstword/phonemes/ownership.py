@@ -5,20 +5,28 @@ and makes three words of "USB". So each word is also read alone, as a hint, and 
 are aligned.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from firstword.phonemes.transcription import NO_WORD
-from firstword.text.segments import Segment
+from firstword.phonemes.transcription import NO_WORD, PAUSE
+from firstword.phonemes.visemes import VOWELS
+from firstword.text.segments import Ending, Segment, Word
 
 # Symbols that lie between words.
 GAPS = frozenset(' #.,;:!?"()“”—…。，、；：！？')
-VOWELS = frozenset("aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ")
 _MARKS_AFTER = frozenset("ːˑʲʰ↑↓")
 
 # What a symbol is aligned as: one character, or none to leave it out.
 Outline = Callable[[str], str]
+
+
+def as_symbol(symbol: str) -> str:
+    """For `Transcription.symbols`."""
+    if symbol in GAPS:
+        return " " if symbol in ' #"()“”' else PAUSE
+    return symbol
 
 
 def ipa_outline(symbol: str) -> str:
@@ -94,3 +102,11 @@ def word_at_each_offset(segment: Segment) -> list[int]:
     for index, (word, end) in enumerate(zip(segment.words, ends, strict=True)):
         word_at[word.spoken_start : end] = [index] * (end - word.spoken_start)
     return word_at
+
+
+def as_segment(text: str, word_at: Sequence[int] = ()) -> Segment:
+    """Part of a spoken form, with a word for each run of one number in `word_at`."""
+    lengths = [len(list(run)) for _, run in itertools.groupby(word_at)] or [len(text)]
+    spans = itertools.pairwise(itertools.accumulate(lengths, initial=0))
+    words = tuple(Word(text[start:end], start, end, start, end) for start, end in spans)
+    return Segment(0, len(text), text, words, Ending.CLAUSE)

@@ -11,7 +11,6 @@ from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_tone3
 from pypinyin_dict.phrase_pinyin_data import cc_cedict
 
-from firstword.errors import FirstwordError
 from firstword.languages import HAN
 from firstword.phonemes import polyphones
 
@@ -36,9 +35,11 @@ class Syllable:
     tone: int  # 5 is neutral.
 
 
-def read(text: str) -> list[list[Syllable]]:
+def read(text: str, sandhi: bool = True) -> list[list[Syllable]]:
     """The syllables of each word. All but Chinese characters and digits is passed over."""
-    simple = _simplified(text.translate(_DIGITS))
+    simple = _simplified(
+        text.translate(_DIGITS).encode(errors="replace").decode().replace("\0", " ")
+    )
     tagged = [("", ""), *rjieba.tag(simple, False), ("", "")]
     words, offset = [], 0
     for (_, tag_before), (token, _), (_, tag_after) in zip(
@@ -56,11 +57,13 @@ def read(text: str) -> list[list[Syllable]]:
                     tag_before if place == offset else "",
                     tag_after if place == offset + len(token) - 1 else "",
                 )
-                word.append(Syllable(place, reading[:-1], int(reading[-1])))
-            words.append(word)
+                if reading:
+                    word.append(Syllable(place, reading[:-1], int(reading[-1])))
+            words += [word] if word else []
         offset += len(token)
-    _change_yi_and_bu(simple, words)
-    _change_third_tones(simple, words)
+    if sandhi:
+        _change_yi_and_bu(simple, words)
+        _change_third_tones(simple, words)
     return words
 
 
@@ -114,9 +117,7 @@ def _by_context(text: str, place: int, tag_before: str, tag_after: str) -> str:
 
 def _usual(character: str) -> str:
     if ord(character) not in PINYIN_DICT:
-        raise FirstwordError(
-            "The text has a Chinese character with no known reading. Respell it in a lexicon."
-        )
+        return ""
     return _numbered(PINYIN_DICT[ord(character)].partition(",")[0])
 
 

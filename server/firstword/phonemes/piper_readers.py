@@ -1,67 +1,103 @@
-"""What differs between Piper's phoneme types: loading, word hints, and Latin words."""
+"""piper-tts's readings, with each symbol tied to its word."""
 
 import re
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from piper import PhonemeType, PiperVoice
 
-from firstword.errors import FirstwordError, Status
-from firstword.languages import HAN
+from firstword.languages import LATIN_WORDS
 from firstword.phonemes import espeak
-from firstword.phonemes.extras import needs_extra
-from firstword.phonemes.ownership import GAPS, VOWELS, find_owners, ipa_outline
-from firstword.text.segments import Word
+from firstword.phonemes.lexicon import replace_sounds
+from firstword.phonemes.ownership import GAPS, close_gaps, find_owners, ipa_outline
+from firstword.phonemes.transcription import NO_WORD
+from firstword.text.segments import Segment
 
-# The extra that each type needs, and a text that makes piper-tts load all of it.
-_NEEDS = {
-    PhonemeType.PINYIN: ("pinyin", "银行还款。"),
-    PhonemeType.JAPANESE: ("ja", "何の方です。"),
-    PhonemeType.THAI: ("th", "สวัสดี"),
-    PhonemeType.HEBREW: ("", "שלום"),
+# What these types would pass over in silence, and a letter of theirs to keep its place.
+_SKIPPED = {
+    PhonemeType.THAI: (LATIN_WORDS, "ก"),
+    PhonemeType.HEBREW: (re.compile(rf"{LATIN_WORDS.pattern}|\d+(?:[.,:]\d+)*"), "ל"),
 }
 # Unpointed Hebrew, roughly: enough to tell one word from the next.
 _HEBREW = dict(zip("בגדזחטכךלמםנןספףצץקרשת", "vɡdzχtχχlmmnnsffsskʁʃt", strict=True))
 _HEBREW = {letter: sound + "a" for letter, sound in _HEBREW.items()} | dict.fromkeys("אהויע", "a")
 _HEBREW[" "] = " "
-_PINYIN_TONES = frozenset("12345")
+
+Spell = Callable[[str], list[str]]
 
 
-def load(voice: PiperVoice) -> None:
-    """piper-tts loads and downloads on first use, which must not be a request."""
-    kind = voice.config.phoneme_type
-    extra, sample = _NEEDS.get(kind, ("", "سلام" if voice.config.espeak_voice == "ar" else "a"))
-    with needs_extra(extra):
-        if kind == PhonemeType.PINYIN:
-            _download_g2pw(voice.download_dir / "g2pW")
-        try:
-            symbols = phonemise(voice, sample)
-        except RuntimeError as error:
-            raise FirstwordError(
-                f"The voice's phonemiser did not load ({error}). Check its .onnx.json file."
-            ) from error
-        owners_of(symbols, voice, sample, [Word(sample, 0, len(sample), 0, len(sample))])
+class Reading(NamedTuple):
+    symbols: list[str]
+    owners: list[int]
+    unread: set[int]
+    settled_words: int = 0
+    in_ipa: Sequence[str] = ()  # Each symbol, if they are pinyin.
 
 
-def _download_g2pw(folder: Path) -> None:
-    from piper.phonemize_chinese import download_model
+class Swap(NamedTuple):
+    """Part of a word that piper-tts reads a stand-in for, whose sounds are then replaced."""
 
-    if folder.exists():
-        return
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # piper-tts unpacks in place, and would take an interrupted download for a whole one.
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        try:
-            download_model(Path(scratch) / folder.name)
-        except OSError as error:
-            raise FirstwordError(
-                f"Could not download this voice's pronunciation model, g2pW ({error}). "
-                "Check that huggingface.co can be reached.",
-                Status.UNAVAILABLE,
-            ) from error
-        if not folder.exists():
-            (Path(scratch) / folder.name).rename(folder)
+    start: int
+    end: int
+    stand_in: str
+    symbols: list[str]
+
+
+class Part(NamedTuple):
+    text: str
+    word: int
+    symbols: list[str]  # Empty: those of its text.
+
+
+def read(voice: PiperVoice, segment: Segment, given: list[list[str]], spell: Spell) -> Reading:
+    swaps = []
+    if voice.config.phoneme_type in _SKIPPED:
+        skipped, letter = _SKIPPED[voice.config.phoneme_type]
+        for word in segment.words:
+            for found in skipped.finditer(segment.spoken_form, word.spoken_start, word.spoken_end):
+                ipa = espeak.read("he" if found[0][0].isdigit() else "en-us", found[0])
+                if symbols := spell(ipa):
+                    swaps.append(Swap(*found.span(), letter, symbols))
+    return read_parts(voice, list(split_words(segment, given, swaps)))
+
+
+def split_words(segment: Segment, given: list[list[str]], swaps: Iterable[Swap]) -> Iterator[Part]:
+    """The parts tile the text. Each swap lies within one word."""
+    text, waiting = espeak.as_plain_text(segment.spoken_form), list(swaps)[::-1]
+    ends = [word.spoken_start for word in segment.words[1:]] + [len(text)]
+    start = 0
+    for index, end in enumerate(ends):
+        while waiting and waiting[-1].start < end:
+            swap = waiting.pop()
+            if not given[index]:
+                yield Part(text[start : swap.start], index, [])
+                yield Part(swap.stand_in, index, swap.symbols)
+                start = swap.end
+        yield Part(text[start:end], index, given[index])
+        start = end
+
+
+def read_parts(voice: PiperVoice, parts: Sequence[Part]) -> Reading:
+    texts = [part.text for part in parts]
+    symbols = phonemise(voice, "".join(texts))
+    hints, lost = _hints(voice, texts)
+    if GAPS.issuperset(symbols):  # Some types answer one bad word by saying nothing at all.
+        hints = [[*phonemise(voice, text), " "] for text in texts]
+        symbols = [symbol for hint in hints for symbol in hint]
+        lost = [GAPS.issuperset(hint) for hint in hints]
+    spaced = voice.config.phoneme_type != PhonemeType.JAPANESE
+    sounded = [place for place, hint in enumerate(hints) if hint or not spaced]
+    outline = ipa_outline if spaced else lambda symbol: ipa_outline(symbol).strip()
+    found = find_owners(symbols, [hints[place] for place in sounded], outline)
+    owners = [sounded[owner] if owner != NO_WORD and sounded else NO_WORD for owner in found]
+    replace_sounds([part.symbols for part in parts], symbols, owners)
+    unread = {
+        part.word
+        for part, is_lost in zip(parts, lost, strict=True)
+        if is_lost and not part.symbols and any(map(str.isalnum, part.text))
+    }
+    words = [owner if owner == NO_WORD else parts[owner].word for owner in owners]
+    return Reading(symbols, close_gaps(words), unread)
 
 
 def phonemise(voice: PiperVoice, text: str) -> list[str]:
@@ -74,45 +110,33 @@ def phonemise(voice: PiperVoice, text: str) -> list[str]:
     return symbols
 
 
-def owners_of(symbols: list[str], voice: PiperVoice, text: str, words: Sequence[Word]) -> list[int]:
-    """For each symbol of the text's reading, its word. No hint runs a neural model again."""
-    spans = [slice(word.spoken_start, word.spoken_end) for word in words]
+def _hints(voice: PiperVoice, texts: list[str]) -> tuple[Sequence[Sequence[str]], list[bool]]:
+    """Roughly how each text sounds, and whether it has letters that make no sound.
+
+    No hint runs a neural model again.
+    """
+    hints: Sequence[Sequence[str]]
     match voice.config.phoneme_type:
-        case PhonemeType.ESPEAK:
-            name = voice.config.espeak_voice
-            return find_owners(symbols, [espeak.read(name, text[span]) for span in spans])
-        case PhonemeType.PINYIN:
-            tones = ["1" * sum(map(len, HAN.findall(text[span]))) for span in spans]
-            return find_owners(symbols, tones, lambda s: "1" if s in _PINYIN_TONES else "")
         case PhonemeType.JAPANESE:
             from firstword.phonemes import kana
 
-            sounds = kana.read(text)
-            hints = ["".join(sounds[span]).replace("ː", "a") for span in spans]
-            return find_owners(symbols, hints, lambda s: ipa_outline(s).strip())
+            sounds = iter(kana.read("".join(texts)))
+            shares = [[next(sounds) for _ in text] for text in texts]
+            hints = ["".join(filter(None, share)).replace("ː", "a") for share in shares]
+            return hints, [None in share for share in shares]
+        case PhonemeType.TEXT:
+            hints, known = [phonemise(voice, text) for text in texts], voice.config.phoneme_id_map
+            return hints, [any(s.isalnum() and s not in known for s in hint) for hint in hints]
+        case PhonemeType.ESPEAK:
+            name = voice.config.espeak_voice
+            hints = [espeak.read(name, text) if _is_audible(text) else "" for text in texts]
         case PhonemeType.HEBREW:
-            hints = ["".join(_HEBREW.get(c, "") for c in text[span]) for span in spans]
-            return find_owners(symbols, hints)
+            hints = ["".join(_HEBREW.get(letter, "") for letter in text) for text in texts]
         case _:
-            return find_owners(symbols, [phonemise(voice, text[span]) for span in spans])
+            hints = [phonemise(voice, text) for text in texts]
+    return hints, [GAPS.issuperset(hint) for hint in hints]
 
 
-# A pinyin voice has only Mandarin's sounds, so English borrows the closest, as loanwords do.
-_FINALS = {"aɪ": "ai", "aʊ": "ao", "eɪ": "ei", "oʊ": "ou", "ɔɪ": "ui", "ɔ": "ao", "ɛ": "ai"}
-_FINALS |= dict.fromkeys("æɑʌa", "a") | dict.fromkeys("iɪᵻ", "i") | dict.fromkeys("uʊ", "u")
-_INITIALS = {"tʃ": "ch", "dʒ": "zh", "ʃ": "sh", "ʒ": "r", "ɹ": "r", "θ": "s", "ð": "z", "v": "w"}
-_INITIALS |= {"ɡ": "g", "j": "y", "ŋ": "n", "ɾ": "t", "ʔ": "t"} | {c: c for c in "bpmfdtnlkhszw"}
-_VOWEL = "|".join(["aɪ", "aʊ", "eɪ", "oʊ", "ɔɪ", *sorted(VOWELS)])
-_SYLLABLE = re.compile(f"({'|'.join(_INITIALS)})?([ˈˌ]?)({_VOWEL})?")
-
-
-def english_in_pinyin(ipa: str) -> str:
-    syllables = []
-    for consonant, stress, vowel in _SYLLABLE.findall("".join(c for c in ipa if c not in GAPS)):
-        initial = _INITIALS.get(consonant, "Ø")
-        if vowel:
-            syllables.append(initial + _FINALS.get(vowel, "e") + ("1" if stress else "4"))
-        elif consonant:
-            filler = "i" if initial in ("s", "z", "sh", "ch", "zh") else "e"
-            syllables.append(initial + ("u" if initial in "bpmfw" else filler) + "5")
-    return " ".join(syllables)
+def _is_audible(text: str) -> bool:
+    """Alone, a mark that is silent among words would be read by its name."""
+    return not all(character in GAPS or character in "-'’" for character in text)
