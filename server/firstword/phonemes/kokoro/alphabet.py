@@ -1,5 +1,0 @@
-"""Kokoro's symbols."""
-
-from firstword.phonemes.misaki import BOUNDARY_ID, IDS
-
-__all__ = ["BOUNDARY_ID", "IDS"]
