@@ -144,6 +144,6 @@ def test_a_huge_delta_is_read_only_as_far_as_needed():
 
 def test_speech_before_a_long_silence_is_not_held_for_it():
     cutter = Cutter("en")
-    cutter.push("Let me see <think>" + "hmm " * 20_000)
+    cutter.push("Let me see<think>" + "hmm " * 20_000)
     passage = cutter.take()
     assert (passage.clean, len(passage.raw) < 10_000) == ("Let me see", True)

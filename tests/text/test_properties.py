@@ -2,12 +2,14 @@
 
 import random
 import re
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
 from firstword.text.cutter import Cutter
-from firstword.text.segments import Urgency
+from firstword.text.segments import Direction, Urgency
 from firstword.text.spoken import speak
 from tests.text.cutting import cut, drain
 
@@ -18,6 +20,40 @@ SCRAPS = [
     *("**", "```", "~~~", "](", "</", "<b>", "</b>", "<think>", "</think>", "<br>", "<td>"),
     *("<!--", "-->", "&amp;", "&#91;", "# ", "- ", "1. ", "---", r"\times", r"\frac{1}{2}"),
     *("[1]", "<tr>", "<sup>", '<a href="x">', " tag", "\r\n", "\n\n", " ", " ", " "),
+    *(
+        "<style>",
+        "</style>",
+        "<pre>",
+        "<!-- ",
+        " to ",
+        "~~",
+        "\r",
+        "\x1b[1m",
+        "✅",
+        "❌",
+        "⭐",
+        "☆",
+    ),
+    *(
+        "Москва",
+        "ツ",
+        "猫",
+        "مرحبا",
+        "नमस्ते",
+        "٣",
+        "3.14",
+        "4155550132",
+        r"\(",
+        r"\)",
+        "$$",
+        "$x",
+        "{",
+        "}",
+    ),
+    *("<speak>", "</speak>", "<s>", "</s>", "<p>", "<break/>", '<break time="2s"/>', "[pause:1s]"),
+    *('<prosody rate="slow">', "</prosody>", "<spell>", "</spell>", '<sub alias="a b">', "</sub>"),
+    *('<voice name="emma">', "</voice>", '<lang xml:lang="de">', "</lang>", '<mark name="m"/>'),
+    *("<break", "<prosody", ' rate="', "/>", "[pause:", "<del>", "</del>"),
     "a long stretch of ordinary words that may be wrapped",
 ]
 PHRASES = {
@@ -51,6 +87,24 @@ def letters(passages):
     return re.sub(r"\W", "", "".join(passage.clean for passage in passages))
 
 
+def style_at(passage, index):
+    found = (d for d in passage.directions if d.start <= index < d.end)
+    return replace(next(found, Direction(0, 0)), start=0, end=0)
+
+
+def performance(passages):
+    """Each letter with how it is said, the pauses among them, and the marks and problems."""
+    said = []
+    for passage in passages:
+        for letter in re.finditer(r"\w", passage.clean):
+            origin = passage.text_start + passage.origins[letter.start()]
+            style = style_at(passage, letter.start())
+            said.append((letter[0], origin, style, passage.voice, passage.language))
+        said += [] if passage.pause is None else [passage.pause]
+    marks = [mark for passage in passages for mark in passage.marks]
+    return said, marks, Counter(notice for passage in passages for notice in passage.tag_problems)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_passages_tile_any_text(seed):
     rng = random.Random(seed)
@@ -75,7 +129,12 @@ def test_passages_tile_any_text(seed):
             assert len(passage.origins) == len(passage.clean)
             assert list(passage.origins) == sorted(passage.origins)
             assert all(0 <= origin < len(passage.raw) for origin in passage.origins)
-            assert not re.search(r"[\x00-\x1f\[\]\ud800]", passage.clean)
+            assert not re.search(r"[\x00-\x1f\ud800]", passage.clean)
+            for bracket in re.finditer(r"[\[\]]", passage.clean):
+                assert style_at(passage, bracket.start()).say_as == "math"
+            edges = [edge for d in passage.directions for edge in (d.start, d.end)]
+            assert edges == sorted(edges)
+            assert all(edge <= len(passage.clean) for edge in edges)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -84,14 +143,54 @@ def test_markup_is_read_alike_however_it_arrives(seed):
     for _ in range(100):
         text = scraps(rng)
         streamed = cut(deltas_of(text, rng), urgency=rng.choice(list(Urgency)))
-        assert letters(streamed) == letters(cut([text])), ascii(text)
+        assert performance(streamed) == performance(cut([text])), ascii(text)
+
+
+def test_no_mark_that_stays_open_silences_prose():
+    marks = [
+        "<style>",
+        "<pre>",
+        "<script>",
+        "<svg>",
+        "<think> ",
+        "<!--",
+        "~~",
+        "~~~",
+        "```",
+        "$",
+        "$$",
+    ]
+    marks += [
+        "\\(",
+        "<del>",
+        "<spell>",
+        '<sub alias="x">',
+        "<prosody rate=",
+        '<break time="1s',
+        "[pause:",
+    ]
+    sentences = [
+        "We sold 42 of them.",
+        "Это было вчера.",
+        "今天有3个人。",
+        "Καλή σας μέρα.",
+        "Then rest.",
+    ]
+    rng = random.Random(0)
+    for mark in marks * 10:
+        prose = rng.sample(sentences, 3)
+        text = f"{prose[0]}{rng.choice([' See ', ' Use the '])}{mark} again. {prose[1]}\n{prose[2]}"
+        said = letters(cut(deltas_of(text, rng), urgency=rng.choice(list(Urgency))))
+        assert all(re.sub(r"\W", "", sentence) in said for sentence in prose), text
 
 
 def test_plain_text_loses_no_letter():
     rng = random.Random(0)
     for _ in range(200):
         text = scraps(rng)
-        assert letters(cut(deltas_of(text, rng), plain=True)) == re.sub(r"\W", "", text)
+        passages = cut(deltas_of(text, rng), plain=True)
+        assert letters(passages) == re.sub(r"\x1b\[1m|\W", "", text)
+        assert not any(p.directions or p.marks or p.pause or p.tag_problems for p in passages)
 
 
 def test_text_in_one_piece_is_cut_alike_before_and_after_finish():
@@ -100,7 +199,9 @@ def test_text_in_one_piece_is_cut_alike_before_and_after_finish():
         text, cutter = scraps(rng), Cutter("en")
         cutter.push(text)
         cutter.finish()
-        assert drain(cutter) == cut([text]), ascii(text)
+        passages, expected = drain(cutter), cut([text])
+        assert [p.raw for p in passages if p.raw] == [p.raw for p in expected if p.raw], ascii(text)
+        assert performance(passages) == performance(expected)
 
 
 @pytest.mark.parametrize("urgency", [Urgency.PATIENT, Urgency.STARVING, Urgency.STALLED])

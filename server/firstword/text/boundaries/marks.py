@@ -41,6 +41,9 @@ _UNIT = regex.compile(
     r"(?<!\d(?:st|nd|rd|th))"
 )
 _OPEN_QUOTE = regex.compile(r"(?<!\w)['‘](?!.*['’](?!\w))")
+_OPEN_BRACKET = regex.compile(
+    r"(?r)(?:(?<![:;]-?)[(（{《〈【])[^\p{Pe}\n]{0,40}|[「『][^\p{Pe}\n]{0,12}"
+)
 _PAIRS = dict(zip("(（“「『《【«{｢„", ")）”」』》】»}｣“", strict=True))
 _QUOTING_PARTICLES = "とっのをがはにもでや"
 _SUFFIXES = frozenset(("com", "org", "net", "io", "edu", "gov", "js", "py", "ai", "co"))
@@ -89,6 +92,8 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
     first = (following["word"] or following["then"])[:1]  # Empty: it has not come yet.
     if first == LINE or _is_label(text, mark):
         return NoCut.NEVER  # The line's end is the cut; a label stays with its item.
+    if _is_bracketed(text, mark):
+        return NoCut.NEVER
 
     glued = text[end] != " "
     latin = not _UNSPACED.match(text[at - 1]) or marks == "."
@@ -130,6 +135,8 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
     marks, token, spaced = mark["marks"], token_before(text, at), end < len(text)
     if text[end:].strip() or _binds_number(text, mark) or _is_label(text, mark):
         return NoCut.WAIT
+    if _is_bracketed(text, mark):
+        return NoCut.WAIT
     word = _word_in(token)
     if marks[0] == "." and (_is_abbreviation(word) or _UNIT.match(text, 0, at)):
         return NoCut.WAIT
@@ -163,9 +170,18 @@ def _is_abbreviation(word: str) -> bool:
 
 def _is_label(text: str, mark: regex.Match[str]) -> bool:
     """Whether the mark follows a list item's number or letter, other than at a line's start."""
-    return mark[0] in (".", "．", "、") and bool(
+    return mark[0] in (".", ".)", "．", "、") and bool(
         _LABEL.fullmatch(text, 0, mark.start()) or _INLINE_ITEM.match(text, 0, mark.start())
     )
+
+
+def _is_bracketed(text: str, mark: regex.Match[str]) -> bool:
+    """Whether the mark is inside a title, or inside an aside that is short so far."""
+    opened = _OPEN_BRACKET.match(text, 0, mark.end())
+    if not opened or opened[0][0] in "《〈【":
+        return bool(opened)
+    # Whole sentences in brackets are cut like any others.
+    return ending_of(mark[0]) is Ending.CLAUSE or bool(text[: opened.start()].strip())
 
 
 def _binds_number(text: str, mark: regex.Match[str]) -> bool:

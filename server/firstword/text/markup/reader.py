@@ -1,286 +1,240 @@
-"""Reads markup without waiting for closing marks, which may never come.
+"""Reads Markdown without waiting for closing marks, and hands other markup to its own reader.
 
 What is written to the transcript depends only on the text, never on how it was fed.
 """
 
 import html
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
-import regex
-
-from firstword.text.markup import syntax
+from firstword.text.markup import elements, fences, maths, syntax
+from firstword.text.markup.pictures import Pictures
 from firstword.text.markup.scanner import Scanner
+from firstword.text.markup.speech_tags import SpeechTags
 from firstword.text.markup.transcript import Transcript
 
 _SHORTEST_WRAPPED_LINE = 45
-_ANGLE, _CODE, _FORMULA, _LABEL, _ROW, _TAG = "<", "`", "$", "[", "|", "/"
+_CODE, _LABEL = "`", "["
 
 
-@lru_cache(maxsize=64)
-def _fence_end(fence: str) -> regex.Pattern[str]:
-    """Models also close a block after its last line of code, or write straight on after it."""
-    return regex.compile(
-        rf"(?<=\n[ \t>]{{0,8}}){fence}++(?=[\s\p{{Lu}}{syntax.CJK}])"
-        rf"|(?<=\S){fence}++(?= )|{fence}++(?=[ \r]{{0,3}}\n)"
-    )
-
-
-@lru_cache(maxsize=64)
-def _element_end(name: str) -> regex.Pattern[str]:
-    return regex.compile(rf"(?i)</{'think(?:ing)?' if name.startswith('think') else name} ?>")
-
-
-class MarkupReader(Scanner):
+class MarkupReader:
     def __init__(self, transcript: Transcript, *, plain: bool) -> None:
-        super().__init__()
+        self._scan = Scanner(transcript, self._read)
         self._out = transcript
         self._plain = plain
-        self._open: set[str] = set()  # This line's unclosed marks.
+        self._speech = SpeechTags(self._scan)
+        self._pictures = Pictures(self._scan)
+        self._marked_line = self._in_row = False  # How this line began.
+
+    @property
+    def position(self) -> int:
+        """The raw offset up to which the text is understood."""
+        return self._scan.position
+
+    @property
+    def undecided(self) -> str:
+        """The start of the text after `position`, unless that is being passed over."""
+        scan = self._scan
+        return "" if scan.step else scan.text[scan.at : scan.at + 3]
 
     @property
     def enclosed(self) -> bool:
         """Whether a closing mark is expected."""
-        return bool(self._open)
+        return bool(self._scan.open)
+
+    def feed(self, text: str, *, final: bool = False) -> None:
+        """Reads on. With `final`, nothing is left undecided, though more may be fed later."""
+        self._scan.feed(text, final=final)
 
     def finish(self) -> None:
-        """Says that the text has ended."""
+        """Reports the tags that are still open when the text has ended."""
+        self._speech.finish()
 
     def _read(self) -> None:
-        text, at = self._text, self._at
+        scan = self._scan
+        text, at = scan.text, scan.at
         char = text[at]
-        literal = self._plain or _CODE in self._open
+        literal = self._plain or _CODE in scan.open
         if char in "\n\u2028\u2029":
             self._line_break()
         elif blank := syntax.BLANK.match(text, at):
-            self._out.space(self.position)
-            self._at = blank.end()
+            self._out.space(scan.position)
+            scan.at = blank.end()
         elif not (self._out.line_length or literal or char.isalpha()) and self._line_mark():
-            pass
-        elif char == ">" and _ANGLE in self._open:
-            self._toggle(_ANGLE)
-        elif char in "{}" and _FORMULA in self._open:
-            self._at += 1
-        elif char == "=" and self._behind() == "!" and text[at - 2 : at - 1].isalpha():
-            self._replace(at + 1, "≠")  # The "!" may have ended a passage already.
+            self._marked_line = True
+        elif char == ">" and elements.ANGLE in scan.open:
+            scan.toggle(elements.ANGLE)
+        elif char == "=" and scan.behind == "!" and text[at - 2 : at - 1].isalpha():
+            scan.replace(at + 1, "≠")  # The "!" may have ended a passage already.
         elif prose := syntax.PROSE.match(text, at):
-            self._keep(prose.end() - at if self._open.isdisjoint((_ANGLE, _FORMULA)) else 1)
+            scan.keep(1 if elements.ANGLE in scan.open else prose.end() - at)
         elif char in syntax.SIGNS:
-            self._replace(at + 1, syntax.SIGNS[char])
+            scan.replace(at + 1, syntax.SIGNS[char])
         elif char == syntax.KEYCAP:
-            self._out.end_item_number(self.position)
-            self._at += 1
-        elif pictures := syntax.PICTURES.match(text, at):
-            self._out.separate(unspaced_too=True)
-            self._at = pictures.end()
+            self._out.end_item_number(scan.position)
+            scan.at += 1
+        elif syntax.PICTURE.match(char):
+            self._pictures.read(in_row=self._in_row)
         elif syntax.INVISIBLE.match(char):
-            self._at += 1
+            if not scan.skip(syntax.TERMINAL_CODE):
+                scan.at += 1
         elif self._plain or (literal and char != "`"):
             self._literal()
         else:
             _INLINE[char](self)
 
-    def _keep(self, length: int = 1) -> None:
-        self._out.write(self._text[self._at : self._at + length], self.position)
-        self._at += length
-
-    def _replace(self, end: int, text: str) -> None:
-        self._out.substitute(syntax.UNREADABLE.sub(" ", text), self.position, self._base + end)
-        self._at = end
-
-    def _toggle(self, mark: str, length: int = 1) -> None:
-        if mark in self._open:
-            self._out.note_closer(self.position + length)
-        else:
-            self._out.note_opener(self.position)
-        self._open ^= {mark}
-        self._at += length
-
     def _literal(self) -> None:
-        if self._text[self._at] in "[]":  # Doubled, these would command the phonemiser.
-            self._out.separate()
-            self._at += 1
+        scan = self._scan
+        if scan.text[scan.at] in "[]":  # Doubled, these would command the phonemiser.
+            scan.drop(scan.at + 1)
         else:
-            self._keep()
-
-    def _end_line(self) -> None:
-        self._out.end_line(self.position)
-        self._open.clear()
+            scan.keep()
 
     def _line_break(self) -> None:
-        in_row = _ROW in self._open and self._behind() != "\n"  # HTML has a cell on each line.
+        scan = self._scan
+        in_row = elements.ROW in scan.open and scan.behind != "\n"  # HTML has a cell on each line.
         long = self._out.line_length >= _SHORTEST_WRAPPED_LINE
-        if in_row or (long and self._peek(syntax.WRAPPED_LINE)):
-            self._out.space(self.position)
+        in_xml = self._speech.in_document and not (self._marked_line or self._in_row)
+        if (
+            in_row
+            or (long and scan.peek(syntax.WRAPPED_LINE))
+            or (in_xml and scan.peek(syntax.UNMARKED_LINE))
+        ):
+            self._out.space(scan.position)
         else:
-            self._end_line()
-        self._at += 1
+            scan.end_line()
+            self._marked_line = self._in_row = False
+        scan.at += 1
 
     def _line_mark(self) -> bool:
-        if fence := self._skip(syntax.FENCE):
-            self._step = partial(self._fence_line, fence[1])
-        elif self._skip(syntax.LINK_DEFINITION):
-            self._skip_until(syntax.LINE_END)
-        elif item := self._peek(syntax.ITEM_NUMBER):
-            self._keep(len(item[1]))
-            self._out.end_item_number(self.position)
-            self._at += 1
+        scan = self._scan
+        if scan.in_whole:
+            return False
+        if fences.at_line_start(scan):
+            pass
+        elif scan.skip(syntax.LINK_DEFINITION):
+            scan.step = self._definition
+        elif item := scan.peek(syntax.ITEM_NUMBER):
+            scan.keep(len(item[1]))
+            self._out.end_item_number(scan.position)
+            scan.at = item.end()
         else:
-            return any(self._skip(mark) for mark in syntax.LINE_MARKS)
+            return any(scan.skip(mark) for mark in syntax.LINE_MARKS)
         return True
 
-    def _fence_line(self, fence: str) -> None:
-        """The rest of an opening fence's line, where a one-line block also ends."""
-        if self._text[self._at] == "\n":
-            self._skip_until(_fence_end(fence))
-        elif self._text[self._at] != fence[0]:
-            self._at += 1
-        elif (run := self._skip(syntax.RUN)) and len(run[1]) >= len(fence):
-            self._step = self._read
-
     def _emphasis(self) -> None:
-        run = self._peek(syntax.RUN)
+        scan = self._scan
+        run = scan.peek(syntax.RUN)
         assert run
-        mark, before, after = run[1], self._behind(), run[2]
-        closes = mark in self._open
-        if mark[0] == "~":
-            literal = mark == "~" or (before.isdigit() and after.isdigit())
-        elif mark[0] == "_":
-            inside = syntax.INSIDE_WORD.match(self._text, self._at, run.end() + 1)
-            literal = bool(inside) or (self._out.in_address and not closes)
-        else:
-            product = syntax.PRODUCT.match(self._text, self._at, run.end() + 1)
-            literal = bool(product) and self._out.line_length > 0 and (not closes or after in " \t")
-        if literal:
-            self._keep(len(mark))
+        mark, after = run[1], run[2]
+        closes = mark in scan.open
+        if mark == "~~" and not closes and (struck := scan.peek(syntax.STRUCK)):
+            scan.drop(struck.end())
+        elif self._is_sign(mark, after, closes=closes):
+            scan.keep(len(mark))
         elif closes or not after.isspace():
-            self._toggle(mark, len(mark))
+            scan.toggle(mark, len(mark))
         else:
-            self._at += len(mark)
+            scan.at += len(mark)
+
+    def _is_sign(self, mark: str, after: str, *, closes: bool) -> bool:
+        """Whether what could be emphasis is part of a sum, a name or a number."""
+        scan = self._scan
+        view = scan.text, scan.at, scan.at + len(mark) + 1
+        if mark[0] == "~":
+            return mark == "~" or (scan.behind.isdigit() and after.isdigit())
+        if mark[0] == "_":
+            return bool(syntax.INSIDE_WORD.match(*view)) or (self._out.in_address and not closes)
+        if self._out.line_length and syntax.PRODUCT.match(*view):
+            return not closes or after in " \t"
+        if closes or mark != "*" or not scan.peek(syntax.STAR):
+            return False
+        return after in " #" or not scan.peek(syntax.EMPHASISED)
 
     def _backticks(self) -> None:
-        if _CODE not in self._open and (fence := self._peek(syntax.FENCE_AFTER_TEXT)):
-            self._end_line()
-            self._at = fence.end()
-            self._skip_until(_fence_end(fence[1]))
-        elif run := self._peek(syntax.RUN):
-            self._toggle(_CODE, len(run[1]))
+        scan = self._scan
+        if (_CODE in scan.open or not fences.after_text(scan)) and (run := scan.peek(syntax.RUN)):
+            scan.toggle(_CODE, len(run[1]))
 
     def _bang(self) -> None:
-        if not self._skip(syntax.IMAGE):
-            self._keep()
+        if not self._scan.skip(syntax.IMAGE):
+            self._scan.keep()
 
     def _open_bracket(self) -> None:
-        if self._skip(syntax.CITATION):
+        scan = self._scan
+        if scan.skip(syntax.CITATION) or self._speech.read_pause():
             return
-        if self._text[self._at] == "[":
-            self._out.note_opener(self.position)
-            self._open.add(_LABEL)
+        if scan.text[scan.at] == "[":
+            self._out.note_opener(scan.position)
+            scan.open.add(_LABEL)
         self._literal()
 
     def _close_bracket(self) -> None:
-        if self._skip(syntax.LINK_ADDRESS):
-            self._step = partial(self._address, 1)
-        elif not self._skip(syntax.LINK_TARGET):
-            self._at += 1
+        scan = self._scan
+        if scan.skip(syntax.LINK_ADDRESS):
+            scan.step = partial(self._address, 1)
+        elif not (scan.skip(syntax.LINK_TARGET) or scan.skip(syntax.CDATA_END)):
+            scan.at += 1
         self._out.separate()
-        self._open.discard(_LABEL)
+        scan.open.discard(_LABEL)
 
     def _address(self, depth: int) -> None:
         """A link's address, which ends at a space if its bracket never closes."""
-        char = self._text[self._at]
-        if part := syntax.ADDRESS_PART.match(self._text, self._at):
-            self._at = part.end()
+        scan = self._scan
+        char = scan.text[scan.at]
+        if part := syntax.ADDRESS_PART.match(scan.text, scan.at):
+            scan.at = part.end()
         elif char in "()":
-            self._at += 1
+            scan.at += 1
             depth += 1 if char == "(" else -1
-            self._step = partial(self._address, depth) if depth else self._read
+            scan.step = partial(self._address, depth) if depth else None
         else:
-            self._skip(syntax.LINK_TITLE)
-            self._step = self._read
+            scan.skip(syntax.LINK_TITLE)
+            scan.step = None
 
-    def _angle(self) -> None:
-        if power := self._peek(syntax.SUPERSCRIPT):
-            self._replace(power.end(), "^")
-        elif tag := self._peek(syntax.TAG):
-            self._tag(tag)
-        elif self._skip(syntax.COMMENT):
-            self._skip_until(syntax.COMMENT_END)
-        elif self._skip(syntax.DECLARATION):
-            self._out.separate()
-        elif self._peek(syntax.ANGLED):
-            self._read_inside_angles()
-        elif not (self._final and self._skip(syntax.CUT_OFF_TAG)):
-            self._keep()
-
-    def _read_inside_angles(self) -> None:
-        self._out.separate()
-        self._open.discard(_ANGLE)
-        self._toggle(_ANGLE)
-
-    def _tag(self, tag: regex.Match[str]) -> None:
-        name, opens = tag[1].lower(), tag[0][1] != "/" and tag[0][-2] != "/"
-        # "Press <Enter>" and "the <script> tag" speak of the word in the brackets.
-        blank = name not in syntax.ELEMENTS and syntax.IN_SENTENCE.match(self._text, self._at)
-        if blank or self._peek(syntax.NAMED_TAG):
-            self._read_inside_angles()
-            return
-        if name in syntax.BLOCK_ELEMENTS:
-            if self._out.line_length:
-                self._end_line()
-            if name == "tr" and opens:
-                self._open.add(_ROW)
-        elif name in syntax.CELL_ELEMENTS:
-            self._out.end_cell(self.position + 1)
-        elif name in syntax.SILENT_ELEMENTS or name not in syntax.ELEMENTS:
-            self._out.separate()
-        elif opens != (_TAG in self._open):
-            self._toggle(_TAG, len(tag[0]))
-        self._at = tag.end()
-        if opens and name in syntax.SILENT_ELEMENTS:
-            self._skip_until(_element_end(name))
+    def _definition(self) -> None:
+        """The address and title of a link that is given by reference."""
+        scan = self._scan
+        if scan.text[scan.at].isspace():
+            scan.skip(syntax.DEFINITION_TITLE)
+            scan.step = None
+        else:
+            scan.at += 1
 
     def _entity(self) -> None:
-        entity = self._peek(syntax.ENTITY)
+        entity = self._scan.peek(syntax.ENTITY)
         if entity and (text := html.unescape(entity[0])) != entity[0]:
-            self._replace(entity.end(), text)
+            self._scan.replace(entity.end(), text)
         else:
-            self._keep()
+            self._scan.keep()
 
     def _backslash(self) -> None:
-        if escape := self._peek(syntax.ESCAPE):
-            if escape[1] in "()[]" and (escape[1] in "([") != (_FORMULA in self._open):
-                self._toggle(_FORMULA, 0)
-            self._at += 1
-            if escape[1] in "()[],;":
-                self._out.separate()
-                self._at += 1
-            elif escape[1] != "\n":
-                self._keep()
-        elif fraction := self._peek(syntax.FRACTION):
-            self._out.separate()
-            self._replace(fraction.end(), f"{fraction[1]}/{fraction[2]}")
-        elif (command := self._peek(syntax.COMMAND)) and command[1] in syntax.COMMANDS:
-            self._replace(command.end(), syntax.COMMANDS[command[1]])
-            self._open.add(_FORMULA)
-        elif _FORMULA in self._open:
-            self._out.separate()
-            self._at += 1
+        scan = self._scan
+        escape = scan.peek(syntax.ESCAPE)
+        if not escape:
+            if not maths.command(scan):
+                scan.keep()
+        elif escape[1] in "([" and maths.delimited(scan, escape[1]):
+            pass
+        elif escape[1] in "()[],;":
+            scan.drop(escape.end())
         else:
-            self._keep()
-
-    def _dollar(self) -> None:
-        run = self._peek(syntax.RUN)
-        assert run
-        closes = _FORMULA in self._open and not run[2].isdigit()
-        if closes or run[1] == "$$" or self._peek(syntax.FORMULA):
-            self._toggle(_FORMULA, len(run[1]))
-        else:
-            self._keep()
+            scan.at += 1
+            if escape[1] != "\n":
+                scan.keep()
 
     def _pipe(self) -> None:
-        self._out.end_cell(self.position)
-        self._at += 1
+        scan = self._scan
+        if not self._out.line_length:
+            self._in_row = not (scan.in_whole or scan.peek(syntax.ABSOLUTE_VALUE))
+        divides = self._in_row or (
+            not syntax.OPEN_BRACKET.match(self._out.recent) and scan.peek(syntax.SPACED_BAR)
+        )
+        if divides and not scan.in_whole:
+            self._out.end_cell(scan.position)
+            scan.at += 1
+        else:
+            scan.keep()
 
 
 _INLINE: dict[str, Callable[[MarkupReader], None]] = {
@@ -289,9 +243,9 @@ _INLINE: dict[str, Callable[[MarkupReader], None]] = {
     "]": MarkupReader._close_bracket,
     "`": MarkupReader._backticks,
     "!": MarkupReader._bang,
-    "<": MarkupReader._angle,
+    "<": lambda reader: elements.read_angle(reader._scan, reader._speech),
     "&": MarkupReader._entity,
     "\\": MarkupReader._backslash,
-    "$": MarkupReader._dollar,
+    "$": lambda reader: maths.dollar(reader._scan),
     "|": MarkupReader._pipe,
 }

@@ -140,7 +140,7 @@ class Transcript:
             tuple(origin - raw_start for origin, char in kept if char),
             (self._removed + unmasked[:start])[-_RECENT:].translate(_STRUCTURE),
             tuple(self._directions(chars, clean)) if self.annotations.has_styles else (),
-            len("".join(chars[: settled or 0])),
+            len("".join(chars[: settled or 0]).rstrip()),
         )
 
     def remove(self, length: int) -> None:
