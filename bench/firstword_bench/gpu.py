@@ -16,20 +16,20 @@ from typing import Any
 import click
 import numpy as np
 
+from firstword.audio import Floats
 from firstword.audio.quality import difference, snr_db
 from firstword.cli.options import cache_dir_option
 from firstword.engines.engine import Engine, EngineSettings
 from firstword.engines.loading import load_engine
 from firstword.errors import FirstwordError
 from firstword.runtimes.pytorch import require
-from firstword.settings import DEFAULT_VOICE
-from firstword_bench import gpu_checks, gpu_loads
+from firstword_bench import gpu_checks, gpu_hibari, gpu_loads
 from firstword_harness.corpus import read_replies
 from firstword_harness.servers import firstword_server
 from firstword_harness.summary import Figures, holds, machine, table
 
-MOST_LOG_MEL_DB = {"piper": 0.7, "kokoro": 1.3}
-MOST_FIRST_AUDIO_MS = {"piper": 8, "kokoro": 25}
+MOST_LOG_MEL_DB = {"hibari": 0.7, "piper": 0.7, "kokoro": 1.3}
+MOST_FIRST_AUDIO_MS = {"hibari": 8, "piper": 8, "kokoro": 25}
 TINY_TEXTS = ["Yes.", "It is on its way."]
 
 
@@ -40,7 +40,6 @@ class Size:
     replies: Sequence[str]
     listeners: int
     seconds: float
-    compiled: bool  # Whether the baselines include `torch.compile`, which takes minutes.
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,13 @@ def check(
 ) -> Iterator[Finding]:
     reference = load_engine(voice, EngineSettings(settings.cache_dir, exact=True))
     kind, snr = engine.voice.engine, partial(at_least, least=gpu_checks.LEAST_SNR_DB)
+    if kind == "hibari":
+        exact = load_engine(voice, replace(settings, exact=True))
+        stages = gpu_hibari.hibari_checks(exact, reference, texts)
+        yield from (snr(f"float32 {name}, dB SNR", value) for name, value in stages)
+        expected, clips = gpu_hibari.from_the_same_plans([reference, engine], texts)
+        yield _gate(engine, expected, clips)
+        return
     if kind == "piper":
         exact = load_engine(voice, replace(settings, exact=True))
         expected = [gpu_checks.alone(reference, text) for text in texts]
@@ -79,8 +85,13 @@ def check(
     unequal = sum(len(ours) != len(theirs) for ours, theirs in zip(clips, expected, strict=True))
     yield at_most("clips of the wrong length", unequal, 0)
     if not unequal:
-        found, most = difference(expected, clips, engine.voice.sample_rate), MOST_LOG_MEL_DB[kind]
-        yield Finding("as served, dB log-mel", found.log_mel_db, "the gate", found.passes(most))
+        yield _gate(engine, expected, clips)
+
+
+def _gate(engine: Engine[Any], expected: Sequence[Floats], clips: Sequence[Floats]) -> Finding:
+    found = difference(expected, clips, engine.voice.sample_rate)
+    passes = found.passes(MOST_LOG_MEL_DB[engine.voice.engine])
+    return Finding("as served, dB log-mel", found.log_mel_db, "the gate", passes)
 
 
 def measure(
@@ -96,18 +107,18 @@ def measure(
     yield at_most("first audio, p50 ms", ours["p50"], MOST_FIRST_AUDIO_MS[kind], speed=True)
     yield Finding("first audio, slowest ms", ours["max"])
     pace = "seconds of audio a second", gpu_loads.throughput(engine, size.timed, size.seconds / 6)
-    yield at_least(*pace, 1000, speed=True) if kind == "piper" else Finding(*pace)
+    yield at_least(*pace, 1000, speed=True) if kind != "kokoro" else Finding(*pace)
     if settings.device == "cuda":
         # A Kokoro clip that is spoken whole gives its worker a workspace, once.
-        allowed = 0 if kind == "piper" else 256
+        allowed = 256 if kind == "kokoro" else 0
         growth = (torch.cuda.memory_allocated() - memory) / 1e6
         yield at_most("growth of device memory, MB", growth, allowed)
         yield Finding("device memory, MB", torch.cuda.memory_reserved() / 1e6)
     times = []
-    for name, speak in baselines(engine, voice, settings, compiled=size.compiled):
+    for name, speak in baselines(engine, voice, settings):
         times.append(gpu_loads.milliseconds(speak, size.timed, warm=True)["p50"])
         yield Finding(f"{name}, p50 ms", times[-1])
-    if kind == "piper":
+    if kind != "kokoro":
         yield at_least("times sooner than the best", min(times) / ours["p50"], 2, speed=True)
         crowd = asyncio.run(serve(voice, settings, size))
         troubles = crowd["stalled"] + crowd["refused"] + crowd["failed"]
@@ -121,21 +132,28 @@ def measure(
 
 async def serve(voice: str, settings: EngineSettings, size: Size) -> Figures:
     flags = ["--runtime=torch", f"--device={settings.device}", f"--cache-dir={settings.cache_dir}"]
+    flags += ["--compile"] * settings.compile
     async with firstword_server(voice, flags=flags) as server:
         return await gpu_loads.listeners(server, size.replies, size.listeners, size.seconds)
 
 
 @click.command(help=__doc__)
-@click.option("--voice", "voices", multiple=True, default=[DEFAULT_VOICE, "af_heart"])
+@click.option(
+    "--voice", "voices", multiple=True, default=["heart", gpu_checks.PIPER_VOICE, "af_heart"]
+)
 @click.option("--device", type=click.Choice(["cuda", "cpu"]), default="cuda", show_default=True)
+@click.option("--compile", "compiled", is_flag=True, help="Try torch.compile too: minutes more.")
 @click.option("--tiny", is_flag=True, help="Two short texts and two listeners, to try it out.")
 @click.option("--json", "output", type=click.File("w", lazy=False), help="Also write figures here.")
 @cache_dir_option
-def command(voices: Sequence[str], device: str, tiny: bool, output: Any, cache_dir: Path) -> None:
-    settings, texts = EngineSettings(cache_dir, False, "torch", device), gpu_loads.sentences()
-    size = Size(texts[:24], texts, read_replies(), listeners=256, seconds=60, compiled=True)
+def command(
+    voices: Sequence[str], device: str, compiled: bool, tiny: bool, output: Any, cache_dir: Path
+) -> None:
+    settings = EngineSettings(cache_dir, False, "torch", device, compile=compiled)
+    texts = gpu_loads.sentences()
+    size = Size(texts[:24], texts, read_replies(), listeners=256, seconds=30)
     if tiny:
-        size = Size(TINY_TEXTS, TINY_TEXTS, TINY_TEXTS, listeners=2, seconds=0.5, compiled=False)
+        size = Size(TINY_TEXTS, TINY_TEXTS, TINY_TEXTS, listeners=2, seconds=0.5)
     host, results = machine(), dict[str, list[Finding]]()
     try:
         require(device)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import onnxruntime
 import torch
+from hibari import Hibari
 from torch import Tensor
 
 from firstword.audio import Floats
 from firstword.engines.engine import EngineSettings
+from firstword.engines.hibari.catalogue import voice_path
 from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.loading import load_engine
 from firstword.engines.piper.catalogue import own_voice, published_voice
@@ -25,13 +27,19 @@ PROVIDERS = {
 }
 
 
-def baselines(
-    engine: Any, voice: str, settings: EngineSettings, *, compiled: bool
-) -> Iterator[tuple[str, Speaker]]:
+def baselines(engine: Any, voice: str, settings: EngineSettings) -> Iterator[tuple[str, Speaker]]:
     """Each does the engine's own text work, so that they differ only in running the model."""
+    if engine.voice.engine == "hibari":
+        model = Path(voice) if voice.endswith(".onnx") else voice_path(voice, settings.cache_dir)
+        stock = Hibari(model=str(model))  # It has no way to use a GPU.
+        yield (
+            "stock hibari, on the CPU",
+            lambda text: stock.from_ids(begin(engine, text).script.ids),
+        )
+        return
     if engine.voice.engine == "piper":
         yield "eager PyTorch", _piper_on_torch(engine, settings.device, lambda function: function)
-        if compiled:
+        if settings.compile:
             yield "torch.compile", _piper_on_torch(engine, settings.device, torch.compile)
         own = voice.endswith(".onnx")
         model = (

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from firstword.cli import main
 from firstword.engines.choosing import choose
 from firstword.errors import FirstwordError
+from firstword.runtimes.backends import candidates
 from firstword_bench import gpu
 from firstword_bench.gpu_checks import PIPER_VOICE
 from tests.servers import FIRSTWORD, clean_environment
@@ -103,8 +104,23 @@ def test_the_gpu_takes_the_fastest_that_passes(half_gain, compiles, exact, expec
         return lambda: [TONE * (half_gain if backend.float16 else 1)]
 
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        chosen = choose(load, [TONE], 16000, 0.7, "cuda", exact=exact)["backend"]
+        chosen = choose(load, [TONE], 16000, 0.7, "cuda compiled", exact=exact)["backend"]
     assert (chosen["float16"], chosen["compiled"]) == expected
+
+
+def test_the_compiler_is_tried_only_when_asked_for():
+    assert not any(backend.compiled for backend in candidates("cuda", exact=False))
+
+
+def test_tf32_is_turned_off(monkeypatch):
+    import torch
+
+    from firstword.runtimes.pytorch.cuda import Recorder
+
+    monkeypatch.setattr(torch.cuda, "graph_pool_handle", lambda: None)
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = True
+    Recorder()
+    assert not (torch.backends.cuda.matmul.allow_tf32 or torch.backends.cudnn.allow_tf32)
 
 
 def test_a_gpu_that_gets_float32_wrong_is_not_used():
@@ -112,12 +128,16 @@ def test_a_gpu_that_gets_float32_wrong_is_not_used():
         choose(lambda _: lambda: [TONE * 2], [TONE], 16000, 0.7, "cuda", exact=False)
 
 
-def test_the_benchmark(device, tmp_path):
+@pytest.mark.parametrize(
+    ("voice", "check", "baseline"),
+    [("heart", "audio", "stock hibari, on the CPU"), (PIPER_VOICE, "in a crowd", "eager PyTorch")],
+)
+def test_the_benchmark(device, tmp_path, voice, check, baseline):
     output = tmp_path / "figures.json"
-    flags = ["--tiny", f"--device={device}", f"--voice={PIPER_VOICE}", f"--json={output}"]
+    flags = ["--tiny", f"--device={device}", f"--voice={voice}", f"--json={output}"]
     result = CliRunner().invoke(gpu.command, flags, catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    found = {f["name"]: f["value"] for f in json.loads(output.read_text())["voices"][PIPER_VOICE]}
-    assert found["float32 in a crowd, dB SNR"] >= 50
-    assert found["eager PyTorch, p50 ms"] > 0
+    found = {f["name"]: f["value"] for f in json.loads(output.read_text())["voices"][voice]}
+    assert found[f"float32 {check}, dB SNR"] >= 50
+    assert found[f"{baseline}, p50 ms"] > 0
     assert np.isfinite(found["2 listeners: first audio from the first mark, p95 ms"])

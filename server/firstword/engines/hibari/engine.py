@@ -35,7 +35,7 @@ class HibariEngine:
     def __init__(self, file: VoiceFile, settings: EngineSettings) -> None:
         with ThreadPoolExecutor(1) as beside:  # A first start prepares the graphs meanwhile.
             phonemiser = beside.submit(HibariPhonemiser, file.language)
-            self.networks, backend, self._gain = _load(file, settings)
+            self.networks, backend, self.gain = _load(file, settings)
         self._phonemiser = phonemiser.result()
         self._filler = Filler(self._phonemiser, file.language)
         log.info("%s runs on %s", file.name, backend)
@@ -82,7 +82,7 @@ class HibariEngine:
         runs = [speech.run for speech in speeches if speech.run]
         made = iter(self.networks.pipeline.advance(runs, max(needs), control))
         return [
-            speech.splice.push(next(made) * self._gain, last=not speech.run.remaining)
+            speech.splice.push(next(made) * self.gain, last=not speech.run.remaining)
             if speech.run
             else NO_AUDIO
             for speech in speeches

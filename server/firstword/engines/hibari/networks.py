@@ -43,9 +43,12 @@ class Plan:
 class Networks:
     """Each runs on one core: a step is too short to share, and a busy core would hold it up."""
 
-    def __init__(self, folder: Path, margins: Sequence[int], backend: Backend) -> None:
+    def __init__(
+        self, folder: Path, margins: Sequence[int], backend: Backend, planner: Backend | None = None
+    ) -> None:
+        self.folder, self.margins = folder, margins
         # The published graph rounds these two's inputs to int8, and its durations depend on that.
-        planner = backend.plain if backend.runtime == "torch" else Backend(int8=True)
+        planner = planner or (backend.plain if backend.runtime == "torch" else Backend(int8=True))
         self._encoder = planner.load(folder / ENCODER, Copies.FEW)
         self._prosody = planner.load(folder / PROSODY, Copies.FEW)
         self._overhang = sum(margins)

@@ -1,0 +1,1 @@
+"""The default voice beside stock hibari: `python -m firstword_bench.hibari`."""
