@@ -5,9 +5,9 @@ import contextlib
 import weakref
 from pathlib import Path
 
-from firstword.core.rehearsal import warm_phrases, warm_up
 from firstword.core.service import Service
 from firstword.core.voices import LoadedVoice, Voices
+from firstword.core.warm_up import warm_phrases, warm_up
 from firstword.engines.loading import load_engine
 from firstword.errors import FirstwordError
 from firstword.runtimes.memory import return_free_memory
@@ -27,7 +27,7 @@ class VoiceLoader:
         found, voices, phrases = await asyncio.to_thread(self._read)
         new = [each[1] for name, each in found.items() if each is not self._in_service.get(name)]
         if new:
-            await warm_up(self._service, voices, new)
+            await warm_up(self._service, new)
         await warm_phrases(self._service, voices, phrases)
         for name, (_, old) in self._in_service.items():
             if old is not found[name][1]:  # It goes when its last utterance ends.

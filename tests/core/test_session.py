@@ -186,15 +186,15 @@ def test_a_reader_that_stops_costs_bounded_work(rig):
 @pytest.mark.parametrize("junk", ["[", "<b>", "* ", ". ", "|", "---\n", "，"])
 def test_a_long_silence_is_skipped_a_little_at_a_time(rig, junk):
     rig.send("a", junk * (40_000 // len(junk)) + "\n\nFound it.")
-    assert 0 < rig.session.speaker.inbox.position < 10_000
+    assert 0 < rig.session.speaker.text.position < 10_000
     rig.send("a", Finish())
     rig.wait()
     assert rig.spoken("a") == ["Found it."]
 
 
 def test_a_slow_host_pauses_between_segments_and_not_inside_them(rig):
-    rig.voices.default.costs.record(Usage(0, 30, 0, 10), 1)
-    rig.voices.default.costs.step_seconds.add(0, 1000)
+    rig.voices.default.costs.record(Usage(0, 30, 0, 10, 10), 1, rig.now)
+    rig.voices.default.costs.step_seconds.add(1e-9, 1000, rig.now)
     rig.send("a", "One two three four five six seven eight nine ten.", Finish())
     while not rig.seconds("a"):
         rig.step()

@@ -72,7 +72,7 @@ class SessionMachine(RuleBasedStateMachine):
 
     def teardown(self):
         self.rig.session.finish_all(self.rig.now)
-        self.rig.session.advance(self.rig.now)
+        self.rig.advance()
         self.rig.wait(1000)
         assert self.rig.session.idle
         assert len(self.rig.reports) == len(self.texts)

@@ -9,8 +9,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from firstword.audio.quality import snr_db
+from firstword.core.admission import Admission
 from firstword.core.costs import Costs
-from firstword.core.scheduler import Scheduler
 from firstword.engines.engine import EngineSettings
 from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.kokoro.shared import prepared_graphs
@@ -133,11 +133,11 @@ def test_device_memory_does_not_grow(cache_dir):
 
 def test_with_every_slot_in_use_only_newcomers_are_refused():
     layout, costs = LAYOUTS["cuda"], Costs()
-    scheduler = Scheduler(layout.device)
+    admission = Admission(layout.device)
     for stream in range(layout.slots):
-        assert scheduler.admits(stream, costs, now=0)
-        scheduler.hold(stream, costs, until=1)
-    assert not scheduler.admits("newcomer", costs, now=0)
-    assert scheduler.admits(0, costs, now=0)
-    scheduler.release(0)
-    assert scheduler.admits("newcomer", costs, now=0)
+        assert admission.admits(stream, costs, now=0)
+        admission.hold(stream, costs, until=1)
+    assert not admission.admits("newcomer", costs, now=0)
+    assert admission.admits(0, costs, now=0)
+    admission.release(0)
+    assert admission.admits("newcomer", costs, now=0)

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from firstword.core.events import EndReason
-from firstword.core.narration import Narration
+from firstword.core.segment_job import SegmentJob
 from firstword.core.stream import Stream
 from firstword.core.utterance import Utterance
 from firstword.errors import Status
@@ -24,7 +24,7 @@ SHORT = "One two three. Four five six."
 
 @pytest.fixture
 async def live(request, caplog):
-    tasks_before, others = asyncio.all_tasks(), alive(Stream, Utterance, Narration)
+    tasks_before, others = asyncio.all_tasks(), alive(Stream, Utterance, SegmentJob)
     async with running(**EVERY_PORT, drain_seconds=getattr(request, "param", 60)) as live:
         idle_tasks = len(asyncio.all_tasks())
         yield live
@@ -33,10 +33,10 @@ async def live(request, caplog):
         for workers in service.workers.values():
             await eventually(lambda workers=workers: not workers.longest_running)
             assert workers.scheduler.queue_depth == 0
-            assert workers.scheduler.load(time.monotonic()) == 0
+            assert workers.admission.load(time.monotonic()) == 0
         assert len(live.reports) == 1
         live.reports.clear()  # An error in it holds the frames that raised it.
-        await eventually(lambda: len(alive(Stream, Utterance, Narration)) <= len(others))
+        await eventually(lambda: len(alive(Stream, Utterance, SegmentJob)) <= len(others))
         await eventually(lambda: not _connections(live))
     await eventually(lambda: asyncio.all_tasks() - tasks_before <= {asyncio.current_task()})
     assert not [each for each in threading.enumerate() if each.name.startswith("firstword-fake")]

@@ -122,7 +122,7 @@ async def test_backlog_load_and_refusals_show_in_the_metrics():
             await client.speak(live, TEXT)
         [workers] = live.service.workers.values()
         await eventually(lambda: workers.scheduler.queue_depth)
-        live.service.voices.default.costs.load.add(1000, 1000)  # Each now takes a whole worker.
+        live.service.voices.default.costs.load = lambda _: 1.0  # Each now takes a whole worker.
         assert "at capacity" in (await live.say(TEXT))[0].error_message
         figures = await live.scrape()
         for client in clients:

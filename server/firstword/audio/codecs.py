@@ -8,8 +8,9 @@ import numpy as np
 import numpy.typing as npt
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.audio.encodings import OPUS_PACKET_MS, Chunk, pcm16
+from firstword.audio.pcm import Chunk, pcm16
 
+OPUS_PACKET_MS = 20
 OPUS_BITS_PER_SECOND = 32_000
 OPUS_LOOKAHEAD_MS = 6.5  # How far libopus's output lags its input.
 

@@ -1,7 +1,7 @@
 """Audio files that are sent while they are still being written."""
 
 from dataclasses import dataclass, field
-from typing import Protocol, cast
+from typing import BinaryIO, Protocol, cast
 
 import av
 import numpy as np
@@ -77,10 +77,13 @@ class _Pipe:
 class CompressedWriter:
     """A call takes milliseconds and releases the GIL, so make it in a thread."""
 
-    def __init__(self, compression: Compression, rate: int) -> None:
+    def __init__(self, compression: Compression, rate: int, file: BinaryIO | None = None) -> None:
+        """Given a `file`, it writes there, with lengths in the header, and returns no bytes."""
         self._rate, self._samples, self._pipe = rate, 0, _Pipe()
         options = {"flush_packets": "1", **compression.options}
-        self._file = av.open(self._pipe, "w", compression.container, container_options=options)
+        self._file = av.open(
+            file or self._pipe, "w", compression.container, container_options=options
+        )
         stream = self._file.add_stream(compression.codec, rate, layout="mono")
         self._stream = cast("av.AudioStream", stream)
         self._stream.codec_context.bit_rate = compression.bits_per_second

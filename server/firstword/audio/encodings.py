@@ -6,13 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
 from firstword.audio import Floats
+from firstword.audio.pcm import Chunk, float32, pcm16
 from firstword.errors import FirstwordError
 
 OPUS_RATES = (8_000, 12_000, 16_000, 24_000, 48_000)
-OPUS_PACKET_MS = 20
 
 
 class Encoding(enum.Enum):
@@ -23,12 +21,6 @@ class Encoding(enum.Enum):
     MULAW = 3
     ALAW = 4
     OPUS = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Chunk:
-    data: bytes
-    samples: int
 
 
 class Encoder(Protocol):
@@ -56,14 +48,6 @@ class SampleEncoder:
         return []
 
 
-def pcm16(audio: Floats) -> bytes:
-    return np.rint(audio * 32767).astype("<i2").tobytes()
-
-
-def _float32(audio: Floats) -> bytes:
-    return audio.astype("<f4", copy=False).tobytes()
-
-
 def default_rate(encoding: Encoding, voice_rate: int) -> int:
     """The voice's own, or for Opus the lowest that loses none of it."""
     if encoding is not Encoding.OPUS:
@@ -74,7 +58,7 @@ def default_rate(encoding: Encoding, voice_rate: int) -> int:
 def make_encoder(encoding: Encoding, rate: int, longest_chunk_ms: float) -> Encoder:
     """An Opus packet is always 20 ms, whatever `longest_chunk_ms` is."""
     most_samples = max(1, int(rate * longest_chunk_ms / 1000))
-    if convert := {Encoding.PCM_S16LE: pcm16, Encoding.PCM_F32LE: _float32}.get(encoding):
+    if convert := {Encoding.PCM_S16LE: pcm16, Encoding.PCM_F32LE: float32}.get(encoding):
         return SampleEncoder(convert, most_samples)
 
     from firstword.audio import codecs

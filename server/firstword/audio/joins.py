@@ -14,13 +14,18 @@ class Trimmer:
     """Takes one segment's audio in pieces. The result does not depend on where they were cut."""
 
     def __init__(self, rate: int, lead_in: float, longest_tail: float) -> None:
-        self._lead_in, self._longest_tail = round(lead_in * rate), round(longest_tail * rate)
+        self._rate, self._lead_in = rate, round(lead_in * rate)
+        self.bound_tail(longest_tail)
         self._fade = np.linspace(0, 1, max(2, round(FADE_SECONDS * rate)), dtype=np.float32)
         self._hold_from = round(TAIL_SECONDS * rate)
         self._held = NO_AUDIO
         self._started = False
         self.skipped = 0  # Samples dropped before the first that was kept.
         self.tail = 0  # Quiet samples at the end of what has been given out.
+
+    def bound_tail(self, seconds: float) -> None:
+        """For a segment whose ending was not known when it began."""
+        self._longest_tail = round(seconds * self._rate)
 
     def push(self, audio: Floats, remaining: int) -> Floats:
         """`remaining` is how many samples are still to come."""

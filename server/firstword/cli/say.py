@@ -103,15 +103,15 @@ def _speakers() -> Any:
 @contextlib.asynccontextmanager
 async def _own_server(voice: str, engines: EngineSettings, *, warm: bool) -> AsyncIterator[str]:
     """A server in this process, on a socket that only this user can reach."""
-    from firstword.core.rehearsal import warm_up
     from firstword.core.service import Service
     from firstword.core.voices import LoadedVoice, Voices
+    from firstword.core.warm_up import warm_up
     from firstword.engines.loading import load_engine
     from firstword.transports.grpc.server import GrpcTransport
 
     service, loaded = Service(), LoadedVoice(load_engine(voice, engines))
     service.voices = Voices([loaded])
-    await warm_up(service, service.voices, [loaded] if warm else [])
+    await warm_up(service, [loaded] if warm else [])
     with tempfile.TemporaryDirectory() as folder:
         transport = GrpcTransport(service, f"unix:{folder}/socket")
         await transport.start()

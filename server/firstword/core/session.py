@@ -1,68 +1,69 @@
 """One stream's utterances, as a state machine with no I/O and no clock.
 
 - Every utterance gets exactly one `Ended`, and nothing after it.
-- One utterance has the floor at a time. Only it is worked on and only its events go out, apart
+- One utterance is the speaker at a time. Only it is worked on and only its events go out, apart
   from the `Ended` of one that is cancelled or fails, which does not wait.
-- It keeps the floor until it ends or rests. The floor then goes to the oldest with work to do.
+- It stays the speaker until it ends or rests. The oldest with work to do then takes over.
+- The session calls nothing outside itself. What it needs of the server, `advance` returns.
 """
 
 import math
 from collections import deque
 from collections.abc import Mapping
-from typing import Protocol
+from dataclasses import dataclass
 
 from firstword.core import limits
-from firstword.core.cache import PhraseCache
+from firstword.core.admission import Pressure
+from firstword.core.budget import MESSAGE_BYTES, request_bytes
+from firstword.core.cache import CacheScope
 from firstword.core.events import Audio, Ended, EndReason, Event, Report
-from firstword.core.narration import Narration
-from firstword.core.playhead import Playhead
+from firstword.core.playback_clock import PlaybackClock
 from firstword.core.requests import Cancel, Finish, Flush, Request, Start
-from firstword.core.scheduler import Demand
-from firstword.core.utterance import Utterance
+from firstword.core.segment_job import SegmentJob
+from firstword.core.utterance import State, Utterance
 from firstword.core.voices import LoadedVoice, Voices
 from firstword.errors import FirstwordError
 
 REMEMBERED_IDS = 1024
+ENTRY_CHARACTERS = 32  # What an entry of a trace context counts for by itself.
 
 
-class Host(Protocol):
-    """What a session needs of the server."""
+@dataclass(frozen=True, slots=True)
+class AdmissionWanted:
+    """To be answered by `Session.answer` before the next `advance`."""
 
-    @property
-    def voices(self) -> Voices:
-        """Raises if no utterance may be opened now."""
+    utterance_id: str
+    voice: LoadedVoice
 
-    @property
-    def cache(self) -> PhraseCache: ...
 
-    def admit(self, voice: LoadedVoice, now: float) -> None:
-        """Raises if speaking would make others stall."""
+@dataclass(frozen=True, slots=True)
+class UtteranceEnded:
+    report: Report
+    job: SegmentJob | None  # Which is no longer wanted.
 
-    def shared(self, voice: LoadedVoice) -> bool:
-        """Whether other streams are speaking on the voice's device."""
 
-    def ended(self, report: Report, narration: Narration | None) -> None:
-        """Told of each end, with the narration that is no longer wanted."""
+Effect = AdmissionWanted | UtteranceEnded
 
 
 class Session:
-    def __init__(self, host: Host, trace_context: Mapping[str, str] | None = None) -> None:
-        self._host, self._trace_context = host, trace_context or {}
+    def __init__(self, cache: CacheScope, trace_context: Mapping[str, str] | None = None) -> None:
+        self._cache, self._trace_context = cache, _bounded(trace_context or {})
         self._open: dict[str, Utterance] = {}
         self._ended: dict[str, None] = {}
-        self._notices: deque[tuple[str, Ended]] = deque()
-        self._playhead = Playhead()
-        self._stepping: Utterance | None = None
+        self._unread_ends: deque[tuple[str, Ended]] = deque()
+        self._effects: list[Effect] = []
+        self.clock = PlaybackClock()
         self.speaker: Utterance | None = None
+        self.unread_bytes = 0  # Of the ends that the client has not read.
 
     @property
     def idle(self) -> bool:
-        return not self._open and not self._notices
+        return not self._open and not self._unread_ends
 
     @property
-    def backlog(self) -> int:
-        """How many ends the client has not read."""
-        return len(self._notices)
+    def size(self) -> int:
+        """About the bytes that it holds."""
+        return self.unread_bytes + sum(utterance.size for utterance in self._open.values())
 
     @property
     def admitted(self) -> Utterance | None:
@@ -71,16 +72,42 @@ class Session:
             return self.speaker
         return next((utterance for utterance in self._open.values() if utterance.admitted), None)
 
+    def is_new(self, identifier: str) -> bool:
+        """Whether any request but a cancel needs `open` first."""
+        return identifier not in self._open and identifier not in self._ended
+
+    def open(self, identifier: str, request: Request, voices: Voices, now: float) -> None:
+        """Takes a new utterance's first request."""
+        start = request if isinstance(request, Start) else Start()
+        try:
+            self._check_room(identifier)
+            report = self._new_report(request, now)
+            utterance = Utterance(identifier, start, voices, self._cache, self.clock, report)
+        except FirstwordError as error:
+            self.fail(identifier, request, error, now)
+            return
+        self._open[identifier], utterance.request_bytes = utterance, request_bytes(start)
+        if request is not start:
+            self.handle(identifier, request, now)
+
     def handle(self, identifier: str, request: Request, now: float) -> None:
-        if isinstance(request, Cancel):
-            self._cancel(identifier, request.played_ms, now)
-        elif identifier not in self._ended:
-            try:
-                self._apply(identifier, request, now)
-            except FirstwordError as error:
-                context = request.trace_context if isinstance(request, Start) else {}
-                error = error.with_traceback(None)
-                self._end(identifier, EndReason.FAILED, now, error=error, trace_context=context)
+        try:
+            if isinstance(request, Cancel):
+                self._cancel(identifier, request.played_ms, now)
+            elif utterance := self._open.get(identifier):
+                self._apply(utterance, request, now)
+            elif isinstance(request, FirstwordError):
+                raise request
+            elif isinstance(request, Start):  # Its client is waiting for an answer.
+                raise FirstwordError("this `utterance_id` has ended: give each utterance a new one")
+        except FirstwordError as error:
+            self.fail(identifier, request, error, now)
+
+    def fail(self, identifier: str, request: Request, error: FirstwordError, now: float) -> None:
+        """Refuses a request, and with it its utterance."""
+        if identifier not in self._ended or isinstance(request, Start):
+            error = error.with_traceback(None)
+            self._end(identifier, EndReason.FAILED, now, error=error, request=request)
 
     def finish_all(self, now: float) -> None:
         for identifier in list(self._open):
@@ -91,86 +118,84 @@ class Session:
             if not (spare_admitted and utterance.admitted):
                 self._end(utterance.id, EndReason.FAILED, now, error=error)
 
-    def advance(self, now: float) -> None:
-        """Does whatever has become due. Called after every change, and at `wake_at`."""
-        while speaker := self._choose_speaker():
-            try:
-                if speaker is not self._stepping and not speaker.error:
-                    speaker.prepare(now, shared=self._host.shared(speaker.casting.voice))
-                    self._admit_if_speaking(speaker, now)
-            except FirstwordError as error:
-                speaker.error = error.with_traceback(None)
-            # What was made before a failure is still sent.
-            if speaker.error and not speaker.outbox:
-                self._end(speaker.id, EndReason.FAILED, now, error=speaker.error)
-            elif speaker.complete:
-                self._end(speaker.id, EndReason.COMPLETED, now)
+    def answer(self, identifier: str, refusal: FirstwordError | None, now: float) -> bool:
+        """True if the refusal ends the utterance."""
+        if not (utterance := self._open.get(identifier)):
+            return False
+        if refusal is None:
+            utterance.admit()
+        elif utterance.state is State.UNADMITTED:
+            self._end(identifier, EndReason.FAILED, now, error=refusal)
+        else:
+            utterance.refuse(refusal, now)
+        return utterance.state in (State.UNADMITTED, State.FAILING)
+
+    def advance(self, now: float, running: SegmentJob | None, pressure: Pressure) -> list[Effect]:
+        """Does whatever is due. Called after each change and at `wake_at`, until it gives nothing.
+
+        `running` is the job that a worker has, if one has.
+        """
+        while not self._effects and (speaker := self._choose_speaker()):
+            if running is None or speaker.job is not running:
+                speaker.prepare(now, pressure)
+            if voice := speaker.voice_to_admit(now):
+                self._effects.append(AdmissionWanted(speaker.id, voice))
+            elif outcome := speaker.outcome:
+                self._end(speaker.id, outcome, now, error=speaker.error)
             elif not speaker.resting:
-                return
+                break
+        effects, self._effects = self._effects, []
+        return effects
 
-    def demand(self) -> Demand | None:
-        """A stream has one step at a time, even if that one has been cancelled."""
-        return self.speaker.demand() if self.speaker and not self._stepping else None
+    @property
+    def wake_at(self) -> float:
+        return self.speaker.wake_at if self.speaker else math.inf
 
-    def wake_at(self, now: float) -> float:
-        return self.speaker.wake_at(now) if self.speaker else math.inf
-
-    def begin_step(self) -> Narration:
-        assert self.speaker is not None
-        assert self.speaker.narration is not None
-        self._stepping = self.speaker
-        return self.speaker.narration
-
-    def end_step(self, narration: Narration, now: float) -> None:
-        utterance, self._stepping = self._stepping, None
-        if utterance and self._open.get(utterance.id) is utterance:
-            utterance.collect(narration)
+    def collect(self, job: SegmentJob) -> None:
+        """Takes a job back from a step, unless its utterance has ended meanwhile."""
+        if self.speaker and self.speaker.job is job:
+            self.speaker.collect(job)
 
     def next_event(self, now: float) -> tuple[str, Event] | None:
-        if self._notices:
-            return self._notices.popleft()
+        if self._unread_ends:
+            self.unread_bytes -= _end_bytes(*self._unread_ends[0])
+            return self._unread_ends.popleft()
         if not self.speaker or self.send_at(now) > now:
             return None
-        event = self.speaker.send(now)
-        if isinstance(event, Audio):
-            self._playhead.send(self.speaker.id, event.seconds, now)
-        return self.speaker.id, event
-
-    def lead(self, now: float) -> float:
-        """Seconds of audio that the client has been sent and has yet to play."""
-        return self._playhead.lead(now)
+        return self.speaker.id, self.speaker.send(now)
 
     def send_at(self, now: float) -> float:
         """When `next_event` will have something, as things stand."""
-        if self._notices:
+        if self._unread_ends:
             return now
-        if not self.speaker or not self.speaker.outbox:
+        if not self.speaker or not self.speaker.outbox.events:
             return math.inf
-        event, lead = self.speaker.outbox[0], self._playhead.lead(now)
+        event = self.speaker.outbox.events[0]
         if not isinstance(event, Audio):
             return now
+        lead = self.clock.lead(now)
         wait = min(lead, lead + event.seconds - self.speaker.max_lead)
         return now + wait if wait > 1e-6 else now
 
-    def _apply(self, identifier: str, request: Request, now: float) -> None:
-        if isinstance(request, FirstwordError):
-            raise request
-        utterance = self._open.get(identifier)
-        if utterance is None:
-            start = request if isinstance(request, Start) else Start()
-            utterance = self._begin(identifier, start, now)
-        elif isinstance(request, Start):
-            raise FirstwordError("`start` came late: send it once, before anything else")
+    def _apply(self, utterance: Utterance, request: Request, now: float) -> None:
         match request:
             case str():
-                utterance.inbox.push(request, now)
+                utterance.text.push(request, now)
             case Flush():
-                utterance.inbox.flush()
+                utterance.text.flush()
             case Finish():
-                utterance.inbox.finish()
-        self._admit_if_speaking(utterance, now)
+                utterance.text.finish()
+            case Start():
+                raise FirstwordError("`start` came late: send it once, before anything else")
+            case FirstwordError():
+                raise request
+        utterance.request_bytes += request_bytes(request)
+        silent = utterance.state is State.SILENT
+        utterance.notice_speech(now)
+        if silent and (voice := utterance.voice_to_admit(now)):
+            self._effects.append(AdmissionWanted(utterance.id, voice))
 
-    def _begin(self, identifier: str, start: Start, now: float) -> Utterance:
+    def _check_room(self, identifier: str) -> None:
         if not 0 < len(identifier) <= limits.NAME_LENGTH:
             raise FirstwordError(
                 f"`utterance_id` must have 1 to {limits.NAME_LENGTH} characters: "
@@ -181,17 +206,6 @@ class Session:
                 f"the limit on open utterances per stream is {limits.OPEN_UTTERANCES}: "
                 "finish or cancel some, and wait for them to end"
             )
-        report = Report(now, trace_context=start.trace_context or self._trace_context)
-        utterance = Utterance(identifier, start, self._host.voices, self._host.cache, report)
-        self._open[identifier] = utterance
-        return utterance
-
-    def _admit_if_speaking(self, utterance: Utterance, now: float) -> None:
-        # Looking also notes when the first passage closed, though it may have to wait its turn.
-        speaks = utterance.inbox.first_passage_at is not None or utterance.inbox.has_speech(now)
-        if speaks and not utterance.admitted:
-            self._host.admit(utterance.casting.voice, now)
-            utterance.admit()
 
     def _choose_speaker(self) -> Utterance | None:
         if not self.speaker or self.speaker.resting:
@@ -203,15 +217,20 @@ class Session:
         for place, target in enumerate(targets):
             if target in self._ended:
                 continue
-            if played_ms is not None:
-                played = 0.0 if place else played_ms / 1000
-            elif utterance := self._open.get(target):
-                played = utterance.report.audio_seconds - self._playhead.unplayed(target, now)
-            else:
-                played = 0.0
+            played = 0.0
+            if utterance := self._open.get(target):
+                played = utterance.report.audio_seconds - self.clock.unplayed(target, now)
+            if utterance and played_ms is not None:
+                # With no id, the position may be in an earlier utterance that has ended here.
+                most = played if utterance.queued and not identifier else math.inf
+                played = 0.0 if place else min(played_ms / 1000, most)
             self._end(target, EndReason.CANCELLED, now, played)
         # Also for one that has ended, whose audio the client was still playing.
-        self._playhead.discard(identifier, now)
+        self.clock.discard(identifier, now)
+
+    def _new_report(self, request: Request | None, now: float) -> Report:
+        own = _bounded(request.trace_context) if isinstance(request, Start) else None
+        return Report(now, trace_context=own or self._trace_context)
 
     def _end(
         self,
@@ -220,7 +239,7 @@ class Session:
         now: float,
         played: float = math.inf,
         error: FirstwordError | None = None,
-        trace_context: Mapping[str, str] | None = None,
+        request: Request | None = None,
     ) -> None:
         utterance = self._open.pop(identifier, None)
         if utterance is self.speaker:
@@ -230,8 +249,22 @@ class Session:
         if len(self._ended) > REMEMBERED_IDS:
             del self._ended[next(iter(self._ended))]
         ended = utterance.end(reason, played, error) if utterance else Ended(reason, error=error)
-        self._notices.append((identifier, ended))
-        unopened = Report(now, trace_context=trace_context or self._trace_context)
-        report = utterance.report if utterance else unopened
+        self._unread_ends.append((identifier, ended))
+        self.unread_bytes += _end_bytes(identifier, ended)
+        report = utterance.report if utterance else self._new_report(request, now)
         report.ended_at, report.reason, report.error = now, reason, error
-        self._host.ended(report, utterance.narration if utterance else None)
+        self._effects.append(UtteranceEnded(report, utterance.job if utterance else None))
+
+
+def _end_bytes(identifier: str, ended: Ended) -> int:
+    messages = 5 + len(ended.skipped) + len(ended.tag_problems)
+    return 4 * (len(identifier) + len(ended.heard_text)) + MESSAGE_BYTES * messages
+
+
+def _bounded(trace_context: Mapping[str, str]) -> dict[str, str]:
+    """The shortest entries, so that oversized baggage cannot cost the trace its parent."""
+    kept, room = {}, limits.TRACE_CONTEXT_CHARACTERS
+    for key, value in sorted(trace_context.items(), key=lambda pair: len(pair[0]) + len(pair[1])):
+        if (room := room - len(key) - len(value) - ENTRY_CHARACTERS) >= 0:
+            kept[key] = value
+    return kept

@@ -1,10 +1,12 @@
-"""One utterance: text in, narrations for the workers, events out. No I/O and no clock."""
+"""One utterance: its state, and the account of what was sent and heard. No I/O and no clock."""
 
+import enum
 import math
-from collections import deque
-from collections.abc import Iterable
+from array import array
 
-from firstword.core.cache import PhraseCache
+from firstword.core.admission import Pressure
+from firstword.core.budget import SPEAKING_BYTES, UTTERANCE_BYTES
+from firstword.core.cache import CacheScope
 from firstword.core.events import (
     Audio,
     Ended,
@@ -13,174 +15,221 @@ from firstword.core.events import (
     FirstAudio,
     Flushed,
     Report,
-    Started,
     TimedSegment,
 )
-from firstword.core.inbox import Inbox
-from firstword.core.narration import Narration
+from firstword.core.playback_clock import PlaybackClock
 from firstword.core.requests import Start
-from firstword.core.scheduler import SHARED_AUDIO_SECONDS, Demand
-from firstword.core.track import Track
-from firstword.core.voices import Voices
+from firstword.core.scheduler import Demand
+from firstword.core.segment_job import JobState, SegmentJob
+from firstword.core.sequencer import Sequencer
+from firstword.core.voices import LoadedVoice, Voices
 from firstword.errors import FirstwordError
-from firstword.text.segments import Passage
-from firstword.text.spoken.characters import fold
 
-# Work stops with this much audio unsent, which bounds what a paced or absent reader costs.
-MOST_UNSENT_SECONDS, RESUME_UNSENT_SECONDS = 4.0, 3.0
-LONG_SILENCE = 1000  # Characters. After skipping this many, let other streams have the event loop.
-JITTER_SECONDS = 0.05  # What the first audio must cover beyond the step after it.
+RETRY_SECONDS, LONGEST_VOICE_WAIT = 0.05, 10.0
+
+
+class State(enum.Enum):
+    """An utterance goes down this list, and may go back from DELAYED. It can end from any."""
+
+    SILENT = enum.auto()  # It has had nothing to say.
+    UNADMITTED = enum.auto()  # It has, and the server has yet to answer.
+    SPEAKING = enum.auto()
+    DELAYED = enum.auto()  # Its next part is for another voice, which has no room yet.
+    FAILING = enum.auto()  # It ends once what was made before the failure has been sent.
 
 
 class Utterance:
     def __init__(
-        self, identifier: str, start: Start, voices: Voices, cache: PhraseCache, report: Report
+        self,
+        identifier: str,
+        start: Start,
+        voices: Voices,
+        cache: CacheScope,
+        clock: PlaybackClock,
+        report: Report,
     ) -> None:
-        self.id, self.report, self._voices, self._cache = identifier, report, voices, cache
-        self._chosen = self.casting = voices.cast(start)
-        report.voice = voice = self.casting.voice.engine.voice
-        self._lexicon = voices.lexicon(start.lexicon)
-        self._track = Track(start, voice.sample_rate)
-        self._started = Started(voice, start.encoding, self._track.rate)
+        self.id, self.report, self._clock = identifier, report, clock
+        self._sequencer = sequencer = Sequencer(start, voices, cache, clock)
+        self.text, self.outbox = sequencer.text, sequencer.outbox
+        report.voice = sequencer.chosen.listed
         self.max_lead = start.max_lead_ms / 1000 or math.inf
-        self.inbox = Inbox(self.casting.delivery.language, plain=start.plain_text)
-        self.narration: Narration | None = None
-        self.outbox: deque[Event] = deque()
-        self.admitted = False
-        self.error: FirstwordError | None = None  # It fails once its outbox is empty.
-        self._unsent = self._narrated_at = 0.0
-        self._full = self._gave_way = False
-        self._dry_at = -math.inf  # When the player will have played what has been sent.
-        self._first_work: tuple[float, float] | None = None
-        self._halfway: list[tuple[float, int]] = []  # Each sent word's middle, and its text's end.
+        self.state = State.SILENT
+        self.error: FirstwordError | None = None
+        self.request_bytes = 0
+        self.queued = False  # Whether its audio was sent while another's was still playing.
+        self._delayed_since = self._retry_at = 0.0
+        self._first_work: tuple[float, float, float] | None = None
+        self._after_flush = False  # The client expects a gap there.
+        self._middles, self._text_ends = array("f"), array("I")  # Of the words that were sent.
+
+    @property
+    def job(self) -> SegmentJob | None:
+        return self._sequencer.job
+
+    @property
+    def voices(self) -> tuple[LoadedVoice, LoadedVoice]:
+        """The one that was chosen, and the one in use."""
+        return self._sequencer.chosen.voice, self._sequencer.voice
+
+    @property
+    def admitted(self) -> bool:
+        return self.outbox.started
+
+    @property
+    def size(self) -> int:
+        """About the bytes that it holds."""
+        return UTTERANCE_BYTES + self.request_bytes + SPEAKING_BYTES * self._sequencer.busy
 
     @property
     def resting(self) -> bool:
         """It has no text yet, or is flushed and fully sent, so another may speak."""
-        return self.inbox.resting and not (self.narration or self.outbox or self.error)
+        return self.text.resting and not self._sequencer.busy and self.state is not State.FAILING
 
     @property
-    def complete(self) -> bool:
-        done = self.inbox.finished and self.inbox.exhausted
-        return done and not self.narration and not self.outbox
+    def outcome(self) -> EndReason | None:
+        """How it has ended by itself, if it has."""
+        if self.state is State.FAILING:
+            return None if self.outbox.events else EndReason.FAILED
+        return EndReason.COMPLETED if self.text.exhausted and not self._sequencer.busy else None
 
-    @property
-    def due(self) -> float:
-        """When the listener will have heard all that has been made."""
-        return self._dry_at + self._unsent
+    def notice_speech(self, now: float) -> None:
+        # Looking also notes when the first passage closed, though it may have to wait its turn.
+        speaks = self.text.first_passage_at is not None or self.text.has_speech(now)
+        if self.state is State.SILENT and (speaks or self.admitted):
+            self.state = State.SPEAKING if self.admitted else State.UNADMITTED
+
+    def voice_to_admit(self, now: float) -> LoadedVoice | None:
+        if self.state is State.UNADMITTED:
+            return self._sequencer.chosen.voice
+        due = self.state is State.SPEAKING or (
+            self.state is State.DELAYED and now >= self._retry_at
+        )
+        return self._sequencer.wanted_voice if due else None
+
+    def admit(self) -> None:
+        if self.state is not State.UNADMITTED:
+            self._sequencer.admit_voice()
+        self.state = State.SPEAKING
+        self.outbox.start()
+
+    def refuse(self, error: FirstwordError, now: float) -> None:
+        """A reply that is under way waits for room, since a retry would say it all again."""
+        if self.state is State.SPEAKING and self._sequencer.output.samples:
+            self.state, self._delayed_since = State.DELAYED, now
+        if self.state is State.DELAYED and now < self._delayed_since + LONGEST_VOICE_WAIT:
+            self._retry_at = now + RETRY_SECONDS
+        else:
+            self.fail(error)
+
+    def fail(self, error: FirstwordError) -> None:
+        self.state, self.error = State.FAILING, error.with_traceback(None)
+
+    def prepare(self, now: float, pressure: Pressure) -> None:
+        """Not called while a step runs."""
+        if self.state in (State.SILENT, State.SPEAKING):
+            self._sequencer.prepare(now, pressure)
+            self.notice_speech(now)
+        lost = self._sequencer.notices.lost
+        if lost and self.outcome is EndReason.COMPLETED and not self._middles:
+            self.fail(FirstwordError(f"none of the text could be read, because {lost.reason}"))
+
+    def demand(self, now: float, *, background: bool) -> Demand | None:
+        job, sequencer = self.job, self._sequencer
+        if not job or job.state is JobState.AWAITING_TEXT or self.outbox.full:
+            return None
+        if self.state not in (State.SILENT, State.SPEAKING):
+            return None
+        return Demand.estimate(
+            job.choice.voice.costs,
+            max(sequencer.due, sequencer.job_at) if sequencer.output.samples else sequencer.job_at,
+            now,
+            job.characters if job.state is JobState.UNPLANNED else 0,
+            first_audio=not sequencer.output.samples,
+            background=background,
+            voice=job.choice.voice,
+        )
 
     def busy_until(self, now: float) -> float:
         """Until when it is known to be speaking. A reader that has stopped does not extend it."""
-        working = self.narration and not self._full
-        return max(self.due, now if working else self.inbox.last_delta_at)
+        working = self.job and self.job.state is not JobState.AWAITING_TEXT and not self.outbox.full
+        return max(self._sequencer.due, now if working else self.text.pace.last_at)
 
-    def admit(self) -> None:
-        self.admitted = True
-        self.outbox.append(self._started)
+    @property
+    def wake_at(self) -> float:
+        if self.state is State.DELAYED:
+            return self._retry_at
+        idle = not self.job or self.job.state is JobState.AWAITING_TEXT
+        return self._sequencer.wake_at if idle and self.state is not State.FAILING else math.inf
 
-    def prepare(self, now: float, *, shared: bool) -> None:
-        """Begins the next narration if it is time to. Not called while a step runs."""
-        bound = RESUME_UNSENT_SECONDS if self._full else MOST_UNSENT_SECONDS
-        self._full, self._gave_way = self._unsent > bound, False
-        position = self.inbox.position
-        while not self.narration:
-            while (offset := self.inbox.reached_flush()) is not None:
-                self._post(self._track.pause() + self._track.drain())
-                self.outbox.append(Flushed(offset, self._track.milliseconds))
-            if self.inbox.finished and self.inbox.exhausted:
-                self._post(self._track.drain())
-                return
-            if self._track.pause_owed and self.inbox.has_speech(now):
-                self._post(self._track.pause())  # At once, since it buys time.
-            if self._full or not (passage := self.inbox.take(now, self._begin_by(now))):
-                return
-            if passage.clean.strip():
-                self.casting = self._voices.recast(
-                    self._unlisted(passage), self._chosen, self.casting
-                )
-                cushion = JITTER_SECONDS + 2 * self.casting.voice.costs.step_seconds.value
-                cushion += SHARED_AUDIO_SECONDS * shared
-                self._narrated_at = now
-                self.narration = Narration(
-                    passage, self.casting, self._lexicon, self._cache, self._track, cushion
-                )
-            elif passage.text_end - position > LONG_SILENCE:
-                self._gave_way = True
-                return
-
-    def demand(self) -> Demand | None:
-        if not self.narration or self._full or self.error:
-            return None
-        characters = 0 if self.narration.begun else len(self.narration.passage.clean)
-        due = max(self.due, self._narrated_at)
-        return Demand(self.casting.voice.costs, due, not self._track.samples, characters)
-
-    def wake_at(self, now: float) -> float:
-        if self._gave_way:
-            return now
-        waiting = not (self.narration or self._full or self.error)
-        return self.inbox.wake_at(now, self._begin_by(now)) if waiting else math.inf
-
-    def collect(self, narration: Narration) -> None:
+    def collect(self, job: SegmentJob) -> None:
         """Takes what a step has made."""
-        self.error = narration.error
-        if narration.events and not self.admitted:  # Symbols can be speech without a letter.
-            self.admit()
-        if narration.events and self._first_work is None:
-            self._first_work = narration.text_seconds, narration.synthesis_seconds
-        self._post(narration.events)
-        narration.events = []
-        if narration.done:
-            self.report.compute_seconds += narration.text_seconds + narration.synthesis_seconds
-            self.report.cache_hits += narration.cache_hit
-            self.narration = None
+        report, voice = self.report, job.choice.listed
+        if job.events and self._first_work is None:
+            closed_at = None if job.commitment else self.text.first_passage_at
+            text_at = closed_at or self._sequencer.job_at
+            self._first_work = text_at, job.text_seconds, job.synthesis_seconds
+            report.voice = voice
+        made = sum(event.seconds for event in job.events if isinstance(event, Audio))
+        worked = 0.0
+        if job.events or job.state is not JobState.SOUNDING:
+            worked = job.text_seconds + job.synthesis_seconds
+            job.text_seconds = job.synthesis_seconds = 0.0
+        audio, compute = report.work.get(voice, (0.0, 0.0))
+        report.work[voice] = audio + made, compute + worked
+        report.compute_seconds += worked
+        report.cache_hits += job.cache_hit
+        if job.error:
+            report.voice = voice
+            self.fail(job.error)
+        self._sequencer.collect(job)
 
     def send(self, now: float) -> Event:
-        event = self.outbox.popleft()
-        if isinstance(event, TimedSegment):
-            self.report.segments += 1
-            self._halfway += [((w.start_ms + w.end_ms) / 2, w.text_end) for w in event.words]
-        elif isinstance(event, Audio):
-            if self.report.first_audio is None:
-                self.report.first_audio = self._time_first_audio(now)
-            elif self._dry_at > self._narrated_at:
-                self.report.stall_seconds += max(0.0, now - self._dry_at)
-            self._dry_at = max(self._dry_at, now) + event.seconds
-            self._unsent = max(0.0, self._unsent - event.seconds)
+        event = self.outbox.take()
+        if isinstance(event, Audio):
+            self._account_for_gap(now)
+            self._clock.send(self.id, event.seconds, now)
             self.report.audio_seconds += event.seconds
+        elif isinstance(event, TimedSegment):
+            self.report.segments += bool(event.words)
+            self._middles.extend((word.start_ms + word.end_ms) / 2 for word in event.words)
+            self._text_ends.extend(word.text_end for word in event.words)
+        elif isinstance(event, Flushed):
+            self._after_flush = True
         return event
 
     def end(self, reason: EndReason, played: float, error: FirstwordError | None) -> Ended:
         """`played` is in seconds."""
-        report = self.report
-        report.text_length = self.inbox.length
+        report, notices = self.report, self._sequencer.notices
+        report.text_length = self.text.length
+        report.skipped, report.tag_problems = len(notices.skipped), len(notices.tag_problems)
         audio_ms = int(report.audio_seconds * 1000 + 1e-3)
         played_ms = round(min(max(played, 0) * 1000, audio_ms))
-        heard = self.inbox.text
+        heard = self.text.text
         if reason is not EndReason.COMPLETED:
-            ends = (end for middle, end in self._halfway if played_ms and middle <= played_ms)
+            words = zip(self._middles, self._text_ends, strict=True)
+            ends = (end for middle, end in words if played_ms and middle <= played_ms)
             heard = heard[: max(ends, default=0)]
-        return Ended(reason, heard, audio_ms, played_ms, report.first_audio, error)
+        return Ended(
+            reason,
+            heard,
+            audio_ms,
+            played_ms,
+            report.first_audio,
+            error,
+            tuple(sorted(notices.skipped, key=lambda notice: notice.text_start)),
+            tuple(notices.tag_problems),
+            report.text_stall_seconds,
+        )
 
-    def _unlisted(self, passage: Passage) -> str:
-        """The text that the voice has to read for itself, with no help from the lexicon."""
-        if not self._lexicon or passage.clean.isascii():
-            return passage.clean
-        text = fold(passage.clean)[0]
-        edges = [0, *(edge for match in self._lexicon.find(text) for edge in match[:2]), len(text)]
-        return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-
-    def _post(self, events: Iterable[Event]) -> None:
-        for event in events:
-            self._unsent += event.seconds if isinstance(event, Audio) else 0
-            self.outbox.append(event)
-
-    def _begin_by(self, now: float) -> float:
-        waiting = self.inbox.length - self.inbox.position
-        due = max(self._dry_at, now) + self._unsent if self._unsent > 1e-6 else self._dry_at
-        return due - self.casting.voice.costs.next_audio_seconds(min(waiting, 300))
-
-    def _time_first_audio(self, now: float) -> FirstAudio:
-        first_delta = now if self.inbox.first_delta_at is None else self.inbox.first_delta_at
-        text_wait = (self.inbox.first_passage_at or first_delta) - first_delta
-        return FirstAudio(now - first_delta, text_wait, *(self._first_work or (0.0, 0.0)))
+    def _account_for_gap(self, now: float) -> None:
+        report, dry_at = self.report, self._clock.dry_at
+        if report.first_audio is None:
+            first_delta = now if self.text.pace.first_at is None else self.text.pace.first_at
+            text_at, *work = self._first_work or (first_delta, 0.0, 0.0)
+            report.first_audio = FirstAudio(now - first_delta, text_at - first_delta, *work)
+            self.queued = dry_at > now
+        elif now > dry_at > self._sequencer.job_at and self.state is not State.DELAYED:
+            report.stall_seconds += now - dry_at
+        elif now > dry_at and not self._after_flush:
+            report.text_stall_seconds += now - dry_at
+        self._after_flush = False

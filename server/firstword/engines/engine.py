@@ -40,6 +40,8 @@ class Voice:
     emotions: tuple[str, ...] = ()
     controls: tuple[str, ...] = CONTROLS  # Those that it honours.
     starts_early: bool = False  # Its engine is an `EarlyEngine`, and passes the gate as one.
+    aliases: tuple[str, ...] = ()  # Former names, which a request may also use.
+    most_ids: int = 900  # A segment with a longer transcription is split before it is planned.
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Delivery:
     """How to say it. With the voice and the segment, this is all that changes the audio."""
 
     language: str
-    speaker: str = ""  # Empty: the first.
+    speaker: str = ""  # Empty: its default.
     speed: float = 1.0
     variation: float = 1.0
     seed: int | None = None

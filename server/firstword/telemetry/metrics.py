@@ -15,14 +15,21 @@ from opentelemetry.sdk.metrics.export import (
 from prometheus_client import CollectorRegistry
 
 from firstword.core.events import EndReason, Report
-from firstword.core.scheduler import Scheduler
 from firstword.core.service import Service
-from firstword.core.workers import Client
+from firstword.core.workers import Workers
 from firstword.errors import FirstwordError, Status
 from firstword.telemetry import environment
 
 LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10)
 FACTOR_BUCKETS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 2, 5)
+
+
+def _queue_depth(workers: Workers) -> float:
+    return workers.scheduler.queue_depth
+
+
+def _load(workers: Workers) -> float:
+    return workers.admission.load(time.monotonic())
 
 
 class Metrics:
@@ -81,16 +88,16 @@ class Metrics:
         def plain(read: Callable[[], float]) -> CallbackT:
             return lambda _: [Observation(read())]
 
-        def by_device(read: Callable[[Scheduler[Client]], float]) -> CallbackT:
+        def by_device(read: Callable[[Workers], float]) -> CallbackT:
             return lambda _: [
-                Observation(read(workers.scheduler), {"device": device.name})
+                Observation(read(workers), {"device": device.name})
                 for device, workers in list(service.workers.items())
             ]
 
         process = psutil.Process()
         for name, unit, meaning, callback in (
-            ("queue_depth", "", "Streams waiting for a worker", by_device(lambda s: s.queue_depth)),
-            ("load", "", "Share of capacity in use", by_device(lambda s: s.load(time.monotonic()))),
+            ("queue_depth", "", "Streams waiting for a worker", by_device(_queue_depth)),
+            ("load", "", "Share of capacity in use", by_device(_load)),
             ("streams", "", "Open streams", plain(lambda: len(service.streams))),
             ("serving", "", "1 while health is SERVING", plain(lambda: int(service.serving))),
             ("cache_size", "By", "The phrase cache's size", plain(lambda: service.cache.size)),

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.audio.encodings import pcm16
+from firstword.audio.pcm import pcm16
 from firstword.errors import FirstwordError
 
 LONGEST_SECONDS = 60

@@ -1,9 +1,11 @@
 """An utterance's incoming text, and how long to wait for more of it."""
 
+import io
 import math
 from collections import deque
 
 from firstword.core import limits
+from firstword.core.early_start import DeltaPace
 from firstword.errors import FirstwordError
 from firstword.text.cutter import Cutter
 from firstword.text.segments import Passage, Urgency
@@ -16,19 +18,20 @@ LONGEST_WAIT = 1.0  # For a mark, while deltas trickle in and nothing is playing
 ABANDONED_SECONDS = 1.5
 
 
-class Inbox:
+class TextBuffer:
     def __init__(self, language: str, *, plain: bool) -> None:
         self._cutter = Cutter(language, plain=plain)
-        self._deltas: list[str] = []
+        self._text = io.StringIO(newline="")
+        self._peeked = False  # A stall then cuts the passage only at a closing mark.
         self._flushes: deque[int] = deque()
         self._flush_count = 0
         self._ahead: Passage | None = None  # Cut already, to see whether there is speech.
-        self.last_delta_at = self._waiting_since = self._usual_gap = 0.0
-        self.first_delta_at: float | None = None
+        self.pace = DeltaPace()
+        self.waiting_since = 0.0  # When the speech that is being held began to arrive.
         self.first_passage_at: float | None = None
         self.position = 0  # All text before this has been handed out.
         self.finished = False
-        self.unflushed = False  # Whether there is text since the start or the last flush.
+        self._unflushed = False  # Whether there is text since the start or the last flush.
 
     @property
     def length(self) -> int:
@@ -36,19 +39,24 @@ class Inbox:
 
     @property
     def text(self) -> str:
-        return "".join(self._deltas)
+        return self._text.getvalue()
 
     @property
     def exhausted(self) -> bool:
-        """Whether all that has come has been dealt with."""
-        return self.position == self.length and not self._flushes
+        """Whether it is finished, and all of it has been dealt with."""
+        if not self.finished or self.position < self.length or self._flushes:
+            return False
+        self._ahead = self._ahead or self._cutter.take()  # It may report a tag that never closed.
+        return not self._ahead
 
     @property
     def resting(self) -> bool:
         """Whether it has nothing to do until more text comes: white space aside, it is flushed."""
-        return not (self.unflushed or self._flushes or self.finished)
+        return not (self._unflushed or self._flushes or self.finished)
 
     def push(self, delta: str, now: float) -> None:
+        if not delta:
+            return
         if self.finished:
             raise FirstwordError("text came after `finish`: send it as a new utterance")
         if self.length + len(delta) > limits.TEXT_PER_UTTERANCE:
@@ -56,18 +64,11 @@ class Inbox:
                 f"the limit on text per utterance is {limits.TEXT_PER_UTTERANCE:,} characters: "
                 "send it as several utterances"
             )
-        if not delta:
-            return
-        if self.first_delta_at is None:
-            self.first_delta_at = now
-        if self.unflushed:
-            gap = min(now - self.last_delta_at, STALL_SECONDS * 2)
-            self._usual_gap += 0.3 * (gap - self._usual_gap)
+        self.pace.add(now, after_flush=not self._unflushed)
         if not self._cutter.waiting_speech:
-            self._waiting_since = now
-        self.last_delta_at = now
-        self.unflushed |= not delta.isspace()
-        self._deltas.append(delta)
+            self.waiting_since = now
+        self._unflushed |= not delta.isspace()
+        self._text.write(delta)
         self._cutter.push(delta)
 
     def flush(self) -> None:
@@ -79,7 +80,7 @@ class Inbox:
             )
         self._cutter.flush()
         self._flushes.append(self.length)
-        self.unflushed = False
+        self._unflushed = False
 
     def finish(self) -> None:
         self._cutter.finish()
@@ -91,41 +92,57 @@ class Inbox:
         return self._flushes.popleft() if reached else None
 
     def has_speech(self, now: float) -> bool:
-        """Whether anything that has not been handed out will be spoken."""
+        """Whether the next text to be handed out will be spoken."""
         self._look_ahead(Urgency.PATIENT, now)
         if self._ahead:
             return any(map(str.isalnum, self._ahead.clean))
         return self._cutter.waiting_speech
 
-    def take(self, now: float, dry_at: float) -> Passage | None:
-        """`dry_at` is when the next passage must be begun for the player not to run dry."""
+    def take(self, now: float, dry_at: float, *, early: bool) -> Passage | None:
+        """`dry_at` is when the next passage must be begun for the player not to run dry.
+
+        With `early`, a clause can be spoken while it arrives, so late text is no reason to cut it.
+        """
         self._look_ahead(Urgency.PATIENT, now)
-        due = [urgency for urgency, time in self._deadlines(dry_at).items() if time <= now]
-        self._look_ahead(max(due, default=Urgency.PATIENT), now)
+        deadlines = self._deadlines(dry_at, early=early)
+        if due := [urgency for urgency, time in deadlines.items() if time <= now]:
+            self._look_ahead(max(due), now)
         passage, self._ahead = self._ahead, None
         if passage:
             self.position = passage.text_end
         return passage
 
-    def wake_at(self, now: float, dry_at: float) -> float:
+    def peek(self) -> Passage | None:
+        """After `take` gave None: the passage that is arriving, if some of it is settled."""
+        passage = self._cutter.peek() if self._cutter.waiting_speech else None
+        self._peeked |= passage is not None
+        return passage if passage and passage.settled else None
+
+    def wake_at(self, now: float, dry_at: float, *, early: bool) -> float:
         """When `take` may next give a passage although no more text has come."""
-        later = [time for time in self._deadlines(dry_at).values() if time > now]
-        return min(later, default=math.inf) if self._cutter.waiting_speech else math.inf
+        if not self._cutter.waiting_speech:
+            return math.inf
+        times = self._deadlines(dry_at, early=early).values()
+        return min((time for time in times if time > now), default=math.inf)
 
     def _look_ahead(self, urgency: Urgency, now: float) -> None:
         if self._ahead is None and (passage := self._cutter.take(urgency)):
-            self._ahead, self._waiting_since = passage, now
+            self._ahead, self.waiting_since, self._peeked = passage, now, False
             if self.first_passage_at is None and any(map(str.isalnum, passage.clean)):
                 self.first_passage_at = now
 
-    def _deadlines(self, dry_at: float) -> dict[Urgency, float]:
-        stall = max(STALL_SECONDS, 3 * self._usual_gap)
-        words = min(self.last_delta_at + stall, self._waiting_since + LONGEST_WAIT)
-        playing = dry_at + WORDS_LEAD > self._waiting_since
-        if playing and self.length - self.position >= FEWEST_CHARACTERS:
-            words = min(words, dry_at - WORDS_LEAD)
+    def _deadlines(self, dry_at: float, *, early: bool) -> dict[Urgency, float]:
+        last = self.pace.last_at
+        words = last + max(STALL_SECONDS, 3 * self.pace.usual_gap)
+        if not early:
+            words = min(words, self.waiting_since + LONGEST_WAIT)
+            playing = dry_at + WORDS_LEAD > self.waiting_since
+            if playing and self.length - self.position >= FEWEST_CHARACTERS:
+                words = min(words, dry_at - WORDS_LEAD)
+        elif not self._peeked:
+            words = math.inf
         return {
             Urgency.STARVING: dry_at - CLAUSE_LEAD,
             Urgency.STALLED: max(words, dry_at - WORDS_LEAD),
-            Urgency.ABANDONED: max(self.last_delta_at + ABANDONED_SECONDS, dry_at),
+            Urgency.ABANDONED: max(last + ABANDONED_SECONDS, dry_at),
         }
