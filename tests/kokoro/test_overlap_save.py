@@ -28,9 +28,9 @@ def agreement_db(conv, layer, rows):
 )
 def test_overlap_save_equals_the_convolution_at_any_length(taps, dilation, block, rows):
     conv = random_conv(taps, dilation)
-    assert agreement_db(conv, OverlapSave(conv, max(block, taps + 1)), rows) > 105
+    assert agreement_db(conv, OverlapSave(conv, max(block, taps + 1)), rows) > 80
 
 
 def test_whichever_form_is_fastest_is_the_same_convolution():
     conv = random_conv(7, 3)
-    assert agreement_db(conv, fastest(conv, [50, 200]), 77) > 105
+    assert agreement_db(conv, fastest(conv, [50, 200]), 77) > 80

@@ -1,4 +1,4 @@
-"""Long convolutions with a third of the arithmetic, exact to 120 dB in float32.
+"""Long convolutions with a third of the arithmetic, and rounding errors 90 to 120 dB down.
 
 Overlap-save cuts the rows into overlapping blocks and multiplies their spectra by the kernel's.
 Here that is three matrix products: into the spectrum, across the channels, and back.
@@ -16,6 +16,8 @@ from firstword.engines.graphs.builder import Graph, Value
 from firstword.engines.graphs.layers import Conv
 from firstword.runtimes.onnx_runtime import open_session
 
+# Real points need fewer products than Fourier's, but more of them than this lose precision.
+POINTS = (0, 1, -1, 2, -2, 1 / 2, -1 / 2, 4 / 3, -4 / 3, 3 / 4, -3 / 4, 4, -4, 1 / 4, -1 / 4)
 BLOCKS = (8, 12, 16, 24, 32)  # Longer ones save little more, and their weights take more memory.
 WORTHWHILE = 0.95  # A longer block must take at most this share of the time.
 TIMED_LAYERS = 4  # Each with weights of its own, since in a network they do not stay in the cache.
@@ -72,7 +74,7 @@ def _fastest_block(shape: tuple[int, int, int], dilation: int, windows: tuple[in
         for _ in range(TIMED_LAYERS)
     ]
     sessions = {}
-    for block in (0, *(block for block in BLOCKS if 2 * taps <= block + 2 <= 5 * taps)):
+    for block in (0, *(block for block in BLOCKS if taps + 3 <= block <= 4 * taps)):
         x = Graph().input("x", ["batch", "time", inputs])
         model = x.graph.model(**{f"y{i}": _form(conv, block)(x) for i, conv in enumerate(convs)})
         sessions[block] = open_session(model.SerializeToString(), threads=1)
@@ -94,16 +96,27 @@ def _count(stop: Value) -> Value:
 
 
 @functools.cache
-def _transforms(block: int, taps: int) -> tuple[Floats, Floats, Floats]:
-    """Real matrices for which `back @ ((into @ x) * (kernel @ w))` slides `w` along `x`.
+def _transforms(block: int, taps: int) -> list[Floats]:
+    """Matrices for which `back @ ((into @ x) * (kernel @ w))` slides `w` along `x`."""
+    matrices = _toom_cook(block, taps) if block <= len(POINTS) + 1 else _fourier(block, taps)
+    return [matrix.astype(np.float32) for matrix in matrices]
 
-    A complex product takes three real ones, so there are about 1.5 points for each sample.
-    """
+
+def _toom_cook(block: int, taps: int) -> list[np.ndarray]:
+    """Evaluates polynomials at real points and at infinity: one product for each sample."""
+
+    def powers(count: int) -> np.ndarray:
+        return np.vstack([np.vander(POINTS[: block - 1], count, True), np.eye(count)[-1]])
+
+    return [np.linalg.inv(powers(block)).T, powers(taps), powers(block - taps + 1).T]
+
+
+def _fourier(block: int, taps: int) -> list[np.ndarray]:
+    """A complex product takes three real ones, so there are about 1.5 for each sample."""
     angles = 2 * np.pi / block * np.outer(np.arange(block // 2 + 1), np.arange(block))
     cosines, sines = np.cos(angles), np.sin(angles[1:-1])
     into = np.concatenate([cosines, sines, cosines[1:-1] + sines])
     kernel = np.concatenate([cosines, -sines, cosines[1:-1] - sines])[:, :taps]
     products = (into[:, :, None] * kernel[:, None]).reshape(len(into), -1)
     wanted = np.array([np.eye(block, taps, -shift).ravel() for shift in range(block - taps + 1)])
-    back = np.linalg.lstsq(products.T, wanted.T)[0].T
-    return into.astype(np.float32), kernel.astype(np.float32), back.astype(np.float32)
+    return [into, kernel, np.linalg.lstsq(products.T, wanted.T)[0].T]
