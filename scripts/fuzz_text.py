@@ -16,11 +16,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["firstword"]):
-    from firstword.engines.piper.catalogue import published_voice, voices_folder
+    from firstword.engines.piper.catalogue import published_voice
     from firstword.engines.piper.config import read_config
     from firstword.errors import FirstwordError
     from firstword.phonemes.piper import PiperPhonemiser
-    from firstword.settings import DEFAULT_VOICE, default_cache_dir
+    from firstword.settings import default_cache_dir
     from firstword.text.cutter import Cutter
     from firstword.text.lexicon import Lexicon
     from firstword.text.segments import Passage, Segment, Urgency
@@ -30,12 +30,15 @@ with atheris.instrument_imports(include=["firstword"]):
     for each in LANGUAGES:
         warm(each)
 
+PIPER_VOICE = "en_US-ljspeech-medium"
 LEXICON = Lexicon.parse("nginx = engine ex\nNew York = /nuː jɔːk/\n行长 = 航掌")
 # Coverage cannot see inside a regular expression, so the seeds show what they look for.
 SEEDS = (
     "Dr. Wu paid $1,234.50 on Nov. 12, 2030 at 7:15 PM, i.e. 2 1/4% of €3.5M; call (555) 010-4477.",
     "# Plan\n1. **Mix** 5-10 kg at -3°C, [it](https://e.org/a.b), a@b.co 👍🏽\n- `x<5` &amp; v1.2",
     "| a | b |\n|---|---|\n| 1st |\n```py\nx\n```\n<think>no</think>$\\frac{1}{2}$ nginx's [[h]]",
+    '<speak><prosody rate="80%">Hi <spell>A1</spell></prosody><break time="1s"/>[pause:2s] ✅ ⭐⭐',
+    '<voice name="a"><sub alias="b">c</sub><mark name="m"/> <phoneme ph="a">d</phoneme> ~~e~~ <pre>',
     "行长说，售价¥3,680，下午3:30出发，比分3:1，电话13912345678，2030年5月1日，增长12%。",
     "4月8日の午後3時に3人で、1,200円を2.5%「払う」。New York, 1990s, 6 * 7 = 42, 1e-9 km/h, 5'11\"",
 )
@@ -49,7 +52,7 @@ class Raise(logging.Handler):
 
 
 def cut(text: str, language: str, dice: random.Random) -> list[Passage]:
-    cutter, passages = Cutter(language, plain=dice.random() < 0.2), []
+    cutter, passages = Cutter(language, plain=dice.random() < 0.2, lexicon=LEXICON), []
     points = sorted(dice.sample(range(len(text)), dice.randint(0, len(text)) // 3))
     for start, end in pairwise([0, *points, len(text)]):
         cutter.push(text[start:end])
@@ -58,6 +61,8 @@ def cut(text: str, language: str, dice: random.Random) -> list[Passage]:
         urgency = dice.choice(list(Urgency))
         while passage := cutter.take(urgency):
             passages.append(passage)
+        if dice.random() < 0.2 and (passage := cutter.peek()):
+            speak(passage, language, LEXICON)
     cutter.finish()
     return passages + list(iter(cutter.take, None))
 
@@ -66,7 +71,8 @@ def check_words(segment: Segment, text: str) -> None:
     position, spoken = segment.text_start, 0
     for word in segment.words:
         assert position <= word.text_start < word.text_end <= segment.text_end
-        assert word.text == text[word.text_start : word.text_end]
+        written = text[word.text_start : word.text_end]
+        assert word.text == written or "<" in written  # Tags are left out.
         assert spoken <= word.spoken_start < word.spoken_end <= len(segment.spoken_form)
         position, spoken = word.text_end, word.spoken_end
     assert "[[" not in segment.spoken_form  # espeak-ng would take what follows as phonemes.
@@ -91,8 +97,8 @@ def try_one(data: bytes, phonemiser: PiperPhonemiser) -> None:
 
 def main() -> None:
     logging.getLogger("firstword").addHandler(Raise(logging.ERROR))
-    config, language = read_config(published_voice(DEFAULT_VOICE, default_cache_dir()).config)
-    phonemiser = PiperPhonemiser(config, language, voices_folder(default_cache_dir()))
+    config, language = read_config(published_voice(PIPER_VOICE, default_cache_dir()).config)
+    phonemiser = PiperPhonemiser(config, language)
     arguments = [sys.argv[0], "-max_len=512", "-timeout=5", "-rss_limit_mb=1024", *sys.argv[1:]]
     if all(argument.startswith("-") for argument in arguments[1:]):
         arguments.append(corpus := tempfile.mkdtemp(prefix="firstword-fuzz-"))

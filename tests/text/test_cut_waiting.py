@@ -4,6 +4,7 @@ import pytest
 
 from firstword.text.boundaries.search import FIRST_CAP, HARD_CAP
 from firstword.text.cutter import Cutter
+from firstword.text.lexicon import Lexicon
 from firstword.text.segments import Ending, Urgency
 from tests.text.cutting import clean, cut, drain, so_far
 
@@ -147,3 +148,19 @@ def test_speech_before_a_long_silence_is_not_held_for_it():
     cutter.push("Let me see<think>" + "hmm " * 20_000)
     passage = cutter.take()
     assert (passage.clean, len(passage.raw) < 10_000) == ("Let me see", True)
+
+
+@pytest.mark.parametrize("urgency", Urgency)
+def test_a_stall_keeps_a_lexicon_phrase_together(urgency):
+    cutter, passages = Cutter("en", lexicon=Lexicon.parse("sous vide bath = soo veed bath")), []
+    for char in "then we heat the sous vide bath gently.\n\n":
+        cutter.push(char)
+        passages += drain(cutter, urgency)
+    assert any("sous vide bath" in text for text in clean(passages))
+
+
+@pytest.mark.parametrize(
+    "text", ["No.", "Look at that.", "Take Plan B.", "Note:", "Hi there ", "好"]
+)
+def test_text_that_was_abandoned_without_a_finish_is_still_spoken(text):
+    assert so_far(text, urgency=Urgency.ABANDONED) == [text.strip()]

@@ -60,7 +60,9 @@ PHRASES = {
     "en": "Sure|we can do that|it costs $4.1 million|add 2 1/4 cups|at 110 km/h|by 7:15 PM|"
     "read Chapter IX|under Louis XIV|call us at 911|in St. Paul|on Nov. 12, 2030|bus number 62|"
     "pi is 3.14|ask Dr. Wu|your code is 4471|a $20 bill|from 5 to 10 kg|6 * 7 = 42|in 1066|"
-    "**very** good|see [the map](https://e.org/a.b)|visit www.example.com/help|nice 👍🏽|x < 5",
+    "**very** good|see [the map](https://e.org/a.b)|visit www.example.com/help|nice 👍🏽|x < 5|"
+    "it is in config.yaml|a strip 12 in. wide|write to ana.ruiz@example.net|Москва is far|"
+    "50 - 18 - 7|fruit, e.g. a pear|account number 4155550132|we use Node.js|on Main St. today",
     "zh": "好的|我们明天再去|一共2张票|第2排|售价¥1,299|下午3:30出发|全长18.5公里|比分是3:1|"
     "电话是13912345678|**请注意**安全|2030年5月1日|需要Python 3.12|气温-5℃|增长了12%",
     "ja": "はい|明日は駅まで歩きます|4月8日の午後3時|3人で行きます|価格は1,200円です|"
@@ -204,7 +206,7 @@ def test_text_in_one_piece_is_cut_alike_before_and_after_finish():
         assert performance(passages) == performance(expected)
 
 
-@pytest.mark.parametrize("urgency", [Urgency.PATIENT, Urgency.STARVING, Urgency.STALLED])
+@pytest.mark.parametrize("urgency", Urgency)
 @pytest.mark.parametrize("language", PHRASES)
 def test_the_words_spoken_do_not_depend_on_deltas_or_urgency(language, urgency):
     def spoken(passages):

@@ -2,24 +2,37 @@
 
 import io
 from collections import deque
+from functools import partial
 from itertools import takewhile
 
 from firstword import languages
 from firstword.text.boundaries.search import Cut, Search
 from firstword.text.boundaries.vocabulary import ORDINAL_DOT_LANGUAGES
+from firstword.text.lexicon import MAX_TEXT_LENGTH, Lexicon
 from firstword.text.markup.annotations import Stop
 from firstword.text.markup.reader import MarkupReader
 from firstword.text.markup.transcript import LINE, SPEAKABLE, Excerpt, Transcript
 from firstword.text.segments import Ending, Mark, Notice, Passage, Urgency
+from firstword.text.spoken.characters import fold
 
 _READ_SIZE = 128
 _LONGEST_SILENCE = 2048  # More markup than this in a row ends a passage, to bound one call's work.
 
 
+def _stops_in_phrase(lexicon: Lexicon | None, text: str) -> bool:
+    if lexicon is None:
+        return False
+    end = fold(text[-MAX_TEXT_LENGTH:])[0]
+    return lexicon.undecided(end) < len(end.rstrip())
+
+
 class Cutter:
     """Takes deltas and gives passages that tile them. Text is only looked at in `take`."""
 
-    def __init__(self, language: str, *, plain: bool = False) -> None:
+    def __init__(
+        self, language: str, *, plain: bool = False, lexicon: Lexicon | None = None
+    ) -> None:
+        self._lexicon = lexicon or None
         self._language = languages.primary(language)
         item_mark = "." if self._language in ORDINAL_DOT_LANGUAGES else ""
         self._transcript = Transcript(item_mark=item_mark)
@@ -106,7 +119,8 @@ class Cutter:
 
     def _start_search(self, *, first: bool) -> None:
         asked = self._annotations.speaker.language
-        self._search = Search(languages.primary(asked) if asked else self._language, first=first)
+        language = languages.primary(asked) if asked else self._language
+        self._search = Search(language, partial(_stops_in_phrase, self._lexicon), first=first)
 
     def _slice(self, start: int, end: int) -> str:
         self._raw.seek(start)
@@ -141,7 +155,6 @@ class Cutter:
 
     def _take_to_stop(self) -> Passage | None:
         """None if there were only changes of speaker, with nothing to say before them."""
-        stop: Stop | None
         while stop := self._annotations.stop:
             text = self._transcript.text[: stop.at]
             if cut := self._cut_within(text):

@@ -1,8 +1,10 @@
 """Judges whether the words on each side of a gap read the same without the other."""
 
+from collections.abc import Iterator
+
 import regex
 
-from firstword.text.boundaries import vocabulary
+from firstword.text.boundaries import marks, vocabulary
 from firstword.text.boundaries.verdict import NoCut, Verdict
 from firstword.text.markup.syntax import UNSPACED
 from firstword.text.markup.transcript import CELL, WHOLE
@@ -27,6 +29,11 @@ _PUNCTUATION = ".,:;()\"'"
 _FOREIGN = regex.compile(rf"[\p{{N}}\p{{S}}%A-Za-z{WHOLE}]")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _CHARACTER = regex.compile(r"\X")
+_SPACES = regex.compile(r"(?r) ")
+_UNFINISHED = regex.compile(
+    rf"(?r)\d[^\w\s%!?。！？]?|\p{{Sc}}\.?|(?![{UNSPACED}])[\p{{L}}\p{{M}}]['’-]?"
+)
+_CLOSED = regex.compile(rf"(?r)(?:[\p{{Sentence_Terminal}}…，、；：\n]\p{{P}}*|[{WHOLE}%]) ?")
 _LONGEST_REACH = max(vocabulary.NUMBER_CUES.values())
 
 
@@ -52,10 +59,29 @@ def judge(text: str, at: int) -> Verdict:
     return Ending.WORD if len(ahead) == reach and _PLAIN.match(ahead[-1]) else NoCut.WAIT
 
 
-def ends_freely(text: str, at: int) -> bool:
-    """Whether the words before `at` read the same whatever follows a space there."""
+def is_finished(text: str) -> bool:
+    """Whether text that has stopped coming would read the same if it went on."""
+    if marks.leads_on(text) or _UNFINISHED.match(text):
+        return False
+    if _CLOSED.match(text):
+        return True
+    if _UNSPACED.match(text.rstrip()[-1]):
+        return not _FOREIGN.search(text, max(0, len(text) - _CJK_SPAN // 2))
+    return _ends_freely(text, len(text))
+
+
+def free_gaps(text: str, start: int, settled: int) -> Iterator[int]:
+    """The gaps, last first, that leave the words before them as they are, whatever follows."""
+    for gap in _SPACES.finditer(text, max(start, settled)):
+        # A number sounds best with the word that leads into it, unless that is already being said.
+        numeric = _NUMERIC.search(text[gap.end() :].partition(" ")[0])
+        if _ends_freely(text, gap.start()) and (gap.start() == settled or not numeric):
+            yield gap.start()
+
+
+def _ends_freely(text: str, at: int) -> bool:
     behind = text[max(0, at - _SPAN) : at].split()[::-1]
-    return text[at : at + 1] == " " and not _holds_on(behind, "")
+    return bool(behind) and not _holds_on(behind, "")
 
 
 def _holds_on(behind: list[str], last: str) -> bool:

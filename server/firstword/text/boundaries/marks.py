@@ -16,7 +16,6 @@ MARK = regex.compile(
 )
 ADDRESS = regex.compile(r"://|^\W?www\b|@|\w\.\w{2,}/|^\W?(?:https?|ftp|mailto)$")
 
-_ADDRESS_START = regex.compile(r"(?:^\W?(?:https?:/*|www\.)|(?:@|://)[\w-]+\.)\Z")
 _ENDS_SENTENCE = regex.compile(rf"\n|[{_STOPS}][^{_PAUSES}]*\Z")
 _TOKEN_BEFORE = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}，。！？、；：]*")
 _WORD_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{M}\d][\p{L}\p{M}\d.'’]*)?")
@@ -153,9 +152,10 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
 def leads_on(text: str) -> bool:
     """Whether the text stops in an address, or after an abbreviation that needs the next word."""
     token = token_before(text, len(text.rstrip(" ")))
-    if text[-1] != " " and _ADDRESS_START.search(token):
+    if text[-1] != " " and ADDRESS.search(token.rstrip(":/")):
         return True
-    return token.endswith(".") and _word_in(token[:-1]).lower() in vocabulary.UNFINISHED
+    word = _word_in(token[:-1]) if token.endswith(".") else ""
+    return word.lower() in vocabulary.UNFINISHED or (len(word) == 1 and word.islower())
 
 
 def _word_in(token: str) -> str:

@@ -1,6 +1,7 @@
 """Finds where one passage ends, in a transcript that only grows. Each place is judged once."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,17 +22,11 @@ _LONGEST_WHOLE = 1400  # So is a formula, which the reader bounds.
 
 _CAP_STEP = 50
 _LOOK_AHEAD = 64  # No verdict needs more characters than this.
-_UNFINISHED = regex.compile(
-    rf"(?r)(?P<number>\d[^\w\s%!?。！？]? ?|\p{{Sc}}\.? ?)"
-    rf"|(?![{UNSPACED}])[\p{{L}}\p{{M}}]['’@/_^=+-]?"
-)
 # A last token that is said in parts as it comes: a long number, an address, or unspaced text.
 _SAID_IN_PARTS = regex.compile(
     rf"(?r)(?:\d[\d-]{{3}}\d|(?:\w@|://|www\.|\p{{L}}\w\.\p{{Ll}})[!-~]*|[{UNSPACED}{WHOLE}])"
 )
 _LAST_WORD = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}{WHOLE}]*")
-# The gap before the word that leads into the first number, or before a last word that follows none.
-_LAST_GAP = regex.compile(r"(?<=^\D*[^\d\s]) (?=[^\d\s]+ \S*\d)|(?<!\d[^ ]*) (?=[^ \d]+\Z)")
 
 
 def _weight(char: str) -> int:
@@ -53,7 +48,9 @@ class Cut(NamedTuple):
 
 
 class Search:
-    def __init__(self, language: str, *, first: bool) -> None:
+    def __init__(self, language: str, joins: Callable[[str], bool], *, first: bool) -> None:
+        """`joins` says whether a text may stop in the middle of a lexicon's phrase."""
+        self._joins = joins
         self.first = first
         self._language = language
         self._cap = FIRST_CAP if first else HARD_CAP
@@ -100,8 +97,7 @@ class Search:
         if urgency is Urgency.PATIENT or not self.has_speech:
             return None
         abandoned = urgency is Urgency.ABANDONED
-        unfinished = abandoned and _UNFINISHED.match(text)
-        if abandoned and not (unfinished or marks.leads_on(text)):
+        if abandoned and gaps.is_finished(text) and not self._joins(text):
             return Cut.after(text, unmarked=Ending.WORD)
         stalled = urgency >= Urgency.STALLED
         if mark := marks.MARK.search(text, self._next_mark):
@@ -112,12 +108,10 @@ class Search:
         if abandoned or (stalled and self._settled is None):
             self._judge_gaps(text, len(text))
             cuts += [Cut(gap, Ending.WORD) for gap in self._gaps[-1:]]
-        # A number is read by the words before it, so it is parted from them only as a last resort.
-        if abandoned and not (cuts and unfinished and unfinished["number"]):
-            last = _LAST_GAP.search(text, self._speech_at)
-            cuts += [Cut(last.start(), Ending.WORD)] if last else []
-        if abandoned and self._settled and gaps.ends_freely(text, self._settled):
-            cuts.append(Cut(self._settled, Ending.WORD))
+        if abandoned:
+            free = gaps.free_gaps(text, self._speech_at or 0, self._settled or 0)
+            last = next((gap for gap in free if not self._joins(text[: gap + 1])), None)
+            cuts += [Cut(last, Ending.WORD)] if last else []
         allowed = (cut for cut in cuts if cut.at >= (self._settled or 0))
         return max(allowed, key=lambda cut: cut.at, default=None)
 
@@ -170,7 +164,7 @@ class Search:
             verdict = gaps.judge(text, gap.start())
             if verdict is NoCut.WAIT:
                 return verdict
-            if verdict is Ending.WORD:
+            if verdict is Ending.WORD and not self._joins(text[: gap.end()]):
                 self._gaps.append(gap.start())
             self._next_gap += 1
         # The last few characters may yet turn out to start a Chinese word.
