@@ -9,7 +9,6 @@ from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
-from pipecat.services.piper.tts import PiperTTSService
 from pipecat.services.tts_service import TTSService
 from pipecat.workers.runner import WorkerRunner
 
@@ -17,6 +16,8 @@ from firstword_harness.targets import Audio, Event, Outcome
 
 
 def piper_service(model: Path) -> TTSService:
+    from pipecat.services.piper.tts import PiperTTSService
+
     settings = PiperTTSService.Settings(voice=model.stem)
     return PiperTTSService(download_dir=model.parent, settings=settings)
 
@@ -34,6 +35,8 @@ class _Listener(FrameProcessor):
             self.heard.put_nowait(Audio(frame.audio, frame.sample_rate))
         elif isinstance(frame, frames.LLMFullResponseEndFrame):
             self.heard.put_nowait(Outcome.COMPLETED)
+        elif isinstance(frame, frames.InterruptionFrame):
+            self.heard.put_nowait(Outcome.DROPPED)
         await self.push_frame(frame, direction)
 
 
@@ -44,6 +47,7 @@ class PipelineTarget:
         self.worker = PipelineWorker(pipeline, enable_rtvi=False, cancel_on_idle_timeout=False)
 
     async def begin(self) -> None:
+        self._listener.heard = asyncio.Queue()
         await self.worker.queue_frame(frames.LLMFullResponseStartFrame())
 
     async def send(self, delta: str, *, last: bool) -> None:

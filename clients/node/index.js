@@ -48,7 +48,11 @@ export class Client {
 class Utterance {
   text = "";
   format; // Known from the first audio on.
+  // The timeline so far. Phonemes come only with `phonemeTimes: true`.
+  segments = [];
   words = [];
+  phonemes = [];
+  marks = [];
   ended;
   #call;
   #cancelled = false;
@@ -70,7 +74,7 @@ class Utterance {
         if (this.#cancelled) break;
         if (response.event === "audio") yield response.audio;
         else if (response.event === "started") this.format = response.started.format;
-        else if (response.event === "segment") this.words.push(...response.segment.words);
+        else if (response.event === "segment") this.#note(response.segment);
         else if (response.event === "ended") this.#end(response.ended);
       }
     } catch (error) {
@@ -94,6 +98,13 @@ class Utterance {
     const last = this.words.findLast((word) => word.startMs + word.endMs <= 2 * playedMs);
     // Offsets count code points, and JavaScript's indices do not.
     return [...this.text].slice(0, last?.textEnd ?? 0).join("");
+  }
+
+  #note(segment) {
+    this.segments.push(segment);
+    this.words.push(...segment.words);
+    this.phonemes.push(...segment.phonemes);
+    this.marks.push(...segment.marks);
   }
 
   #end(ended) {

@@ -41,6 +41,18 @@ test("heard text is right though a delta ends inside an emoji", async () => {
   assert.equal(utterance.ended.heardText, text);
 });
 
+test("the timeline has phonemes and marks, and the end says what was skipped", async () => {
+  const utterance = client.speak('Мир means <mark name="m"/>peace.', { phonemeTimes: true });
+  await read(utterance);
+  const peace = utterance.words.at(-1);
+  assert.deepEqual(utterance.marks.map((mark) => mark.name), ["m"]);
+  assert.ok(Math.abs(utterance.marks[0].atMs - peace.startMs) < 100);
+  const closures = utterance.phonemes.filter((phoneme) => phoneme.viseme === "PP");
+  assert.deepEqual(closures.map((phoneme) => phoneme.symbol), ["m", "p"]);
+  assert.equal(utterance.segments[0].voice, (await client.voices())[0].name);
+  assert.deepEqual(utterance.ended.skipped.map((range) => range.textEnd), [3]);
+});
+
 test("no audio follows a cancel", async () => {
   const utterance = client.speak("This goes on and on. ".repeat(50));
   let chunks = 0;

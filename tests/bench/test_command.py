@@ -43,7 +43,7 @@ def test_several_addresses_share_one_table_at_each_pace(tmp_path):
     deltas = [{"at_ms": 900, "text": "Ye"}, {"at_ms": 1200, "text": "s."}]
     trace.write_text(json.dumps({"deltas": deltas}))
     wyoming, http = (f"{HOST}:{free_port()}" for _ in range(2))
-    with Server("--cache-mb", 0, "--wyoming", wyoming, "--http", http) as server:
+    with Server("--wyoming", wyoming, "--http", http) as server:
         addresses = [server.address, f"wyoming://{wyoming}", f"ws://{http}"]
         paces = ["--trace", trace, "--tokens-per-second", 12]
         result = bench(*addresses, *paces, "--cancels", 0, "--json", saved)

@@ -30,7 +30,10 @@ async def eventually(condition):
 
 
 class ScriptedServer(speech_pb2_grpc.SpeechServiceServicer):
-    """Answers each whole word with a segment and 100 ms of audio that spells it."""
+    """Answers each whole word with a segment and 100 ms of audio that spells it.
+
+    The word's first half is one phoneme, and a word in capitals has a mark.
+    """
 
     def __init__(self, address):
         self.address = address
@@ -104,7 +107,9 @@ class ScriptedServer(speech_pb2_grpc.SpeechServiceServicer):
             at = len(spoken) * WORD_MS
             place = {"text_start": match.start(), "text_end": match.end(), "start_ms": at}
             spoken.append(pb.Word(text=match[0], end_ms=at + WORD_MS, **place))
-            yield {"segment": pb.Segment(words=spoken[-1:], **place)}
+            lips = pb.Phoneme(symbol="m", viseme="PP", start_ms=at, end_ms=at + WORD_MS // 2)
+            marks = [pb.Mark(name=match[0], at_ms=at)] if match[0].isupper() else []
+            yield {"segment": pb.Segment(words=spoken[-1:], phonemes=[lips], marks=marks, **place)}
             yield {"audio": match[0].encode().ljust(self.word_bytes, b"\0")}
             self.sent_words += 1
         if action == "flush":

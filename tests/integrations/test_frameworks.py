@@ -5,12 +5,17 @@ import sys
 
 import pytest
 
-from firstword_bench.pipecat_and_livekit import first_audio_ms
-from firstword_bench.pipecat_environments import ROOT, framework_python, search_path
+from firstword_bench import routes
+from firstword_bench.frameworks import ROOT, framework_python, search_path
+from firstword_harness.corpus import Script
 from tests.servers import clean_environment
 
 MODULES = {
-    "pipecat": ["firstword_client.pipecat", "firstword_bench.pipecat_pipeline"],
+    "pipecat": [
+        "firstword_client.pipecat.service",
+        "firstword_client.pipecat.words",
+        "firstword_bench.pipecat_pipeline",
+    ],
     "livekit": ["firstword_client.livekit"],
 }
 
@@ -44,8 +49,10 @@ def test_types(name):
     run(sys.executable, "-m", "mypy", *options, *modules, MYPYPATH="server:bench")
 
 
-@pytest.mark.parametrize("name", MODULES)
-async def test_the_benchmark_times_every_contender(name):
-    times = await first_audio_ms(name, "en_US-ljspeech-medium", "paced", ["Sure, it is."])
-    assert len(times) == 3
-    assert all(first > 0 for [first] in times.values())
+async def test_the_benchmark_times_every_route():
+    scripts, names = [Script.paced("Sure, it is.")], [*routes.ROUTES, routes.PIPER]
+    async with routes.open_routes(names, "en_US-ljspeech-medium") as opened:
+        for run in (routes.in_turn, routes.at_once):
+            timings = await run(opened, scripts)
+            assert list(timings) == names
+            assert all(timing.first_audio_ms > 19 for [timing] in timings.values())

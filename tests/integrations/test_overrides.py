@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from firstword_bench.pipecat_environments import CLIENT, framework_python, newest_release
+from firstword_bench.frameworks import CLIENT, framework_python, newest_release
 
 SERVICE_BASES = [
     "pipecat/services/tts_service.py:TTSService",

@@ -9,10 +9,14 @@ _OPUS_PACKET_S = 0.02
 _SAMPLE_BYTES = {pb.ENCODING_PCM_F32LE: 4, pb.ENCODING_MULAW: 1, pb.ENCODING_ALAW: 1}
 
 
+def sample_bytes(audio_format: pb.AudioFormat) -> int:
+    return _SAMPLE_BYTES.get(audio_format.encoding, 2)
+
+
 def duration_s(audio: bytes, audio_format: pb.AudioFormat) -> float:
     if audio_format.encoding == pb.ENCODING_OPUS:
         return _OPUS_PACKET_S
-    return len(audio) / _SAMPLE_BYTES.get(audio_format.encoding, 2) / audio_format.sample_rate_hz
+    return len(audio) / sample_bytes(audio_format) / audio_format.sample_rate_hz
 
 
 def brief_silence(sample_rate_hz: int) -> bytes:

@@ -11,10 +11,10 @@ from pipecat.frames.frames import (
     AggregatedTextFrame,
     AggregatedTextProgressFrame,
     Frame,
-    TextType,
     TTSTextFrame,
 )
 from pipecat.utils.context.aggregated_frame_sequencer import AggregatedFrameSequencer
+from pipecat.utils.text.base_text_aggregator import TextType
 
 from firstword_client.speech_tags import TAG, without_tags
 from firstword_client.v1 import speech_pb2 as pb
