@@ -2,7 +2,7 @@
 
 Run `python -m firstword_bench.routes` in a checkout. The routes take turns at each reply, from the
 harness's corpus and from fresh replies that nothing was tuned on. Each framework runs in a virtual
-environment with its own pins. `--replies 32` takes all of both, in about six minutes.
+environment with its own pins. `--replies 32` takes the whole corpus, and six minutes or more.
 """
 
 import asyncio
@@ -21,6 +21,7 @@ import click
 from firstword.engines.piper.catalogue import published_voice
 from firstword.settings import default_cache_dir
 from firstword_bench.frameworks import framework_python, search_path
+from firstword_bench.listening import fresh_replies
 from firstword_bench.routes_worker import CLIENT, LIVEKIT, PIPECAT, PIPER, RATE_HZ, Timing, timed
 from firstword_harness import loads
 from firstword_harness.corpus import Script, read_replies
@@ -29,7 +30,6 @@ from firstword_harness.summary import machine, spread, table
 from firstword_harness.targets import Endpoint
 from firstword_harness.traces import read_trace
 
-FRESH_FILE = Path(__file__).with_name("fresh_replies.txt")  # Written by a model.
 GRPC, WYOMING, WEBSOCKET = "gRPC", "Wyoming", "WebSocket"
 ROUTES = (GRPC, CLIENT, PIPECAT, LIVEKIT, WYOMING, WEBSOCKET)
 FRAMEWORKS = {PIPECAT: "pipecat", PIPER: "pipecat", LIVEKIT: "livekit"}
@@ -157,7 +157,7 @@ async def measure(names: list[str], voice: str | None, replies: int, trace: Path
             scripts = read_trace(trace)[:replies]
             met.append(report_first_audio("trace", await in_turn(routes, scripts), None))
             return all([*met, report_stalls("trace", await at_once(routes, scripts))])
-        for corpus, texts in {"corpus": read_replies(), "fresh": read_replies(FRESH_FILE)}.items():
+        for corpus, texts in {"corpus": read_replies(), "fresh": fresh_replies()}.items():
             texts = texts[:replies]
             for rate, most in MOST_FIRST_AUDIO_MS.items():
                 timings = await in_turn(routes, [Script.paced(text, rate) for text in texts])

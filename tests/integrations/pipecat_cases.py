@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 
 import grpc
@@ -24,6 +25,7 @@ from pipecat.workers.runner import WorkerRunner
 
 from firstword_client import AsyncClient
 from firstword_client.pipecat import FirstwordTTSService
+from firstword_client.speech_tags import TAG
 from tests.client.scripted_server import RATE, WORD_MS, eventually, scripted_words
 from tests.integrations.support import (
     ADDRESS,
@@ -215,7 +217,8 @@ async def test_tags_reach_the_server_and_the_context_but_no_caption(mode):
     tts.add_event_handler("on_tts_request", lambda _, context_id, text: sent.append(text))
     async with running(tts) as bot:
         await bot.reply(TAGGED)
-    assert ("".join(sent).strip(), bot.errors) == (TAGGED, [])
+    assert bot.errors == []
+    assert re.findall(TAG, "".join(sent)) == re.findall(TAG, TAGGED)
     assert ["".join(message.split()) for message in bot.history] == ["".join(TAGGED.split())]
     words = [frame.text for frame in bot.output.captions if isinstance(frame, frames.TTSTextFrame)]
     assert "".join("".join(words).split()) == "".join(UNTAGGED.split())

@@ -16,7 +16,7 @@ LONG_REPLY = (
 )
 TAGGED = (
     'Your code is <spell>AB12</spell>. <break time="100ms"/> Say it <mark name="a b"/>'
-    '<prosody rate="slow" pitch="+2st">very slowly</prosody>, please. Bye.'
+    '<prosody rate="slow" pitch="+2st">very slowly</prosody>, please.[pause:0.1s] Bye.'
 )
 UNTAGGED = "Your code is AB12. Say it very slowly, please. Bye."
 
