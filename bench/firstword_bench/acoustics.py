@@ -70,4 +70,4 @@ def closure_offsets(audio: Floats, rate: int, sounds: Iterable[Sound]) -> list[f
 
 def _frames(audio: Floats, rate: int, size: int) -> Floats:
     starts = np.rint(np.arange(0, len(audio), HOP_S * rate)).astype(int)
-    return sliding_window_view(np.pad(audio, (size // 2, size)), size)[starts]
+    return np.asarray(sliding_window_view(np.pad(audio, (size // 2, size)), size)[starts])

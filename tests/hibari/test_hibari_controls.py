@@ -55,11 +55,10 @@ def test_pitch_for_the_utterance_and_for_some_words(heart, semitones):
         )
     )
     assert np.nanmedian(everywhere) == pytest.approx(semitones, abs=0.5)
-    for word, span in enumerate(speech.word_spans):
+    for first, last, expected in ((0, 1, 0), (2, 3, 0), (4, 5, 1), (6, 6, 1), (7, 9, 0)):
+        span = speech.word_spans[first][0], speech.word_spans[last][1]
         start, end = (round(sample / RATE / HOP_S) for sample in span)
-        if np.isfinite(there[start:end]).sum() > 15:
-            expected = semitones * (word in TAGGED)
-            assert np.nanmedian(there[start:end]) == pytest.approx(expected, abs=0.5)
+        assert np.nanmedian(there[start:end]) == pytest.approx(expected * semitones, abs=0.5)
 
 
 @pytest.mark.parametrize("speed", [0.7, 1, 1.5])

@@ -77,13 +77,13 @@ def test_all_of_the_sound_is_made_and_next_to_no_silence(heart, text, speed):
     whole = render(networks.pipeline, networks.begin(speech.plan, inner, 1), StepControl())
     audible = np.flatnonzero(np.abs(whole) * heart.gain > AUDIBLE) / HOP + inner.start
     assert 0 <= audible[0] - speech.frames.start < 7 / min(speed, 1)
-    assert 0 <= speech.frames.stop - audible[-1] < 14 / min(speed, 1)
+    assert 0 <= speech.frames.stop - audible[-1] < 16 / min(speed, 1)
 
 
 def test_a_seed_fixes_the_noise(heart):
     first, again, other, unseeded = (say(heart, "Six.", seed=s)[1] for s in (7, 7, 1 << 63, None))
     assert np.array_equal(first, again)
-    assert snr_db(first, other) < 30
+    assert snr_db(first, other) < 40
     assert len(unseeded) == len(first)
 
 

@@ -90,7 +90,7 @@ def test_an_own_export_in_float32_is_told_by_its_inputs(model, heart, tmp_path):
     path.with_suffix(".onnx.json").write_text("{}")
     mine = load_engine(str(path), EngineSettings(tmp_path))
     assert (mine.voice.name, mine.voice.engine) == ("mine", "hibari")
-    audio, expected = (say(engine, "It works.")[1] for engine in (mine, heart))
+    audio, expected = (say(engine, "It works.")[1] / engine.gain for engine in (mine, heart))
     assert len(audio) == pytest.approx(len(expected), rel=0.1)
     assert np.std(audio) == pytest.approx(np.std(expected), rel=0.1)
 

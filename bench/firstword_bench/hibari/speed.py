@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from time import perf_counter
 
 import psutil
@@ -87,8 +88,8 @@ async def throughput(texts: Sequence[str]) -> Findings:
             for name, (count, server) in zip(names, servers, strict=False):
                 with _pinned(cores[:count]):
                     rates[name].append(await speech_per_second(server, texts, seconds))
-            work = stock.speech_per_second, texts, seconds
-            made = await asyncio.gather(*(loop.run_in_executor(pool, *work) for _ in range(2)))
+            work = partial(stock.speech_per_second, texts, seconds)
+            made = await asyncio.gather(*(loop.run_in_executor(pool, work) for _ in range(2)))
             rates[names[2]].append(sum(made))
     figures = {name: statistics.median(values[1:]) for name, values in rates.items()}
     rows = [[name, f"{rate:.0f}"] for name, rate in figures.items()]

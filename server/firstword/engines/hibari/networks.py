@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from firstword.audio import Floats
 from firstword.engines.hibari.frames import HOP, VOICED_HZ, noise_order, pulse_track
+from firstword.engines.hibari.timing import LEAD_FRAMES
 from firstword.engines.pipeline import Run, StageGraph, load_pipeline
 from firstword.engines.prosody import Steps, whole_steps
 from firstword.engines.windows import Stage
@@ -81,7 +82,8 @@ class Networks:
         """A run that makes the `wanted` frames."""
         tracks = self.tracks(plan, wanted, seed)
         samples = range(self._overhang * HOP, (self._overhang + len(wanted)) * HOP)
-        return self.pipeline.begin(tracks.pop("x"), None, tracks, samples)
+        run: Run = self.pipeline.begin(tracks.pop("x"), None, tracks, samples)
+        return run
 
     def tracks(self, plan: Plan, wanted: range, seed: int) -> dict[str, Any]:
         """The graphs' inputs for those frames and all that they depend on."""
@@ -113,5 +115,6 @@ def _run(
 
 def _shifted(pitch: Floats, semitones: Floats) -> Floats:
     """It glides over five frames from one word's shift to the next's."""
-    smooth = np.convolve(np.pad(semitones, 2, "edge"), np.full(5, 0.2, np.float32), "valid")
+    heard = np.pad(semitones, (0, LEAD_FRAMES + 2), "edge")[LEAD_FRAMES - 2 :]
+    smooth = np.convolve(heard, np.full(5, 0.2, np.float32), "valid")
     return np.where(pitch > VOICED_HZ, pitch * np.exp2(smooth / 12), pitch).astype(np.float32)

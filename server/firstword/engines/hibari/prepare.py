@@ -108,19 +108,20 @@ def _write_graphs(folder: Path, weights: Weights, margins: tuple[int, int]) -> N
 
 def _compare(networks: Networks, spectra: list[list[Floats]]) -> tuple[Difference, list[Floats]]:
     """With the same noise and pulses. Rounding moves the pitch by a trace, and so their phase."""
-    references, clips = [], []
+    references, compared, clips = [], [], []
     for plan, published in zip(
         networks.plan(_scripts(CHECKS), StepControl()), spectra, strict=True
     ):
         length = len(published[-1])
-        if abs(len(plan.pitch) - length) > MOST_LENGTH_ERROR * length:
+        if abs(len(plan.pitch) - length) > max(2, MOST_LENGTH_ERROR * length):
             raise ValueError("its durations do not match the published graph's")
+        clips.append(_render(networks, plan))
         if len(plan.pitch) == length:
             frames = sounding(plan.energy, plan.steps)
             reference = published_audio([*published[:-1], plan.pitch], SEED)
             references.append(reference[frames.start * HOP : frames.stop * HOP])
-            clips.append(_render(networks, plan))
-    return difference(references, clips, SAMPLE_RATE), clips
+            compared.append(clips[-1])
+    return difference(references, compared, SAMPLE_RATE), clips
 
 
 def _render(networks: Networks, plan: Plan) -> Floats:

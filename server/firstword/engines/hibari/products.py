@@ -47,7 +47,7 @@ class OnFixedGrids:
     def __call__(self, x: Value, dense: Dense) -> Value:
         low, high = next(self._ranges)
         step = np.array((max(high, 1e-6) - min(low, 0)) / 255, np.float32)
-        zero = np.array(round(-min(low, 0) / step), np.uint8)
+        zero = np.array(np.rint(-min(low, 0) / step), np.uint8)
         if x.name not in self._rounded:
             self._rounded[x.name] = x.op("QuantizeLinear", step, zero)
         dense = dense.in_int8()

@@ -12,7 +12,7 @@ from firstword.engines.hibari.frames import HOP, VOICED_HZ
 from firstword.engines.hibari.networks import Plan, Script
 from firstword.engines.hibari.timing import LEAD_FRAMES, sounding
 from firstword.engines.pipeline import Run
-from firstword.phonemes.transcription import NO_TRANSCRIPTION, Sound, Transcription
+from firstword.phonemes.transcription import NO_TRANSCRIPTION, NO_WORD, Sound, Transcription
 
 # Over this many frames after a join, the curves go from the old plan's level to the new one's.
 PITCH_GLIDE, ENERGY_GLIDE = 16, 4
@@ -45,7 +45,11 @@ class HibariSpeech:
 
     @property
     def sounds(self) -> Sequence[Sound]:
-        return word_times.sounds(self.transcription, self._durations())
+        said, durations = self.transcription, self._durations()
+        for index, (symbol, owner) in enumerate(zip(said.symbols, said.owners, strict=True)):
+            if durations and symbol == " " and owner != NO_WORD:  # See `with_gaps_owned`.
+                durations[index : index + 2] = 0, sum(durations[index : index + 2])
+        return word_times.sounds(said, durations)
 
     def adopt(self, plan: Plan) -> range:
         """Takes the plan of the latest look, and gives the frames that are still to be made."""

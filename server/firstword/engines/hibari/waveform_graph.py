@@ -23,7 +23,7 @@ GROUPS = COARSE // 2 + 1  # A real signal needs only these of the first product'
 
 _GRID = np.arange(GROUPS)[:, None] + COARSE * np.arange(FINE)
 _BIN = np.minimum(_GRID, FFT_SIZE - _GRID).ravel()
-_HANN = np.hanning(FFT_SIZE + 1)[:-1]
+_HANN: Floats = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
 
 
 def build_waveform(head: Dense, product: Product) -> onnx.ModelProto:
@@ -106,7 +106,7 @@ def _samples(real: Value, imaginary: Value) -> Value:
 
 
 def _overlap(frames: Value) -> Value:
-    window = _HANN / np.square(_HANN[::HOP]).sum()
+    window: Floats = _HANN / np.square(_HANN[::HOP]).sum()
     quarters = (frames * window).reshape(0, 0, 4, HOP).transpose(0, 2, 1, 3)
     first, *others = (
         quarters.slice(1, index, index + 1).slice(2, 3 - index, -index or 1 << 30)
