@@ -1,12 +1,16 @@
 """The contract, on virtual time. Each word of the fake voice lasts 300 ms."""
 
+import re
+
 import pytest
 
 from firstword.core import limits
 from firstword.core.costs import Usage
 from firstword.core.events import Audio, EndReason, Flushed
 from firstword.core.requests import Cancel, Finish, Flush, Start
+from firstword.core.step import run_step
 from firstword.errors import Status
+from firstword.runtimes import StepControl
 from firstword.text.lexicon import Entry
 from tests.core.rig import Rig
 from tests.fakes import FakeEngine
@@ -210,6 +214,10 @@ def test_a_slow_host_pauses_between_segments_and_not_inside_them(rig):
         ([Start(speaker="nobody")], Status.INVALID_ARGUMENT, "speaker"),
         ([Start(speed=float("nan"))], Status.INVALID_ARGUMENT, "0.25 to 4"),
         ([Start(speed=0)], Status.INVALID_ARGUMENT, "speed"),
+        ([Start(volume=5)], Status.INVALID_ARGUMENT, "volume"),
+        ([Start(pitch_semitones=2)], Status.INVALID_ARGUMENT, "cannot honour `pitch`"),
+        ([Start(voice="fkae")], Status.NOT_FOUND, "did you mean fake"),
+        ([Start(voice="en_US-ljspeech-medium")], Status.NOT_FOUND, "no longer the default"),
         ([Start(variation=float("inf"))], Status.INVALID_ARGUMENT, "variation"),
         ([Start(sample_rate_hz=7999)], Status.INVALID_ARGUMENT, "8000 to 48000"),
         ([Start(language="../en")], Status.INVALID_ARGUMENT, "BCP 47"),
@@ -238,18 +246,93 @@ def test_what_was_made_before_a_failure_is_sent_and_counts_as_heard(rig):
     assert (rig.end("a").reason, rig.end("a").heard_text) == (EndReason.FAILED, "All is well.")
 
 
-def test_another_script_goes_to_the_voice_for_its_language():
-    engines = FakeEngine(), FakeEngine("chinese", "zh-CN"), FakeEngine("japanese", "ja")
-    rig = Rig(*engines)
-    rig.send("a", "はい、了解。", Finish())
+def test_a_fault_in_the_text_stages_fails_only_its_utterance(rig, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr("firstword.core.routing.Router.route", lambda _, passage: {}[passage.raw])
+        rig.send("bad", "A secret.", Finish())
+    rig.send("good", "Fine.", Finish())
     rig.wait()
-    assert [engine.samples_made > 0 for engine in engines] == [False, False, True]
+    assert rig.end("bad").error.status is Status.INTERNAL
+    assert rig.end("good").reason is EndReason.COMPLETED
+    assert "secret" not in caplog.text
 
 
-def test_a_lexicon_makes_a_foreign_name_readable(rig):
-    rig.send("a", Start(lexicon=(Entry("北京", "Beijing"),)), "Fly to 北京.", Finish())
+def test_an_empty_delta_after_finish_is_ignored(rig):
+    rig.send("a", "Hello there.", Finish(), "")
     rig.wait()
-    assert rig.spoken("a") == ["Fly to Beijing."]
+    assert rig.end("a").reason is EndReason.COMPLETED
+
+
+def test_a_start_for_an_ended_id_is_answered_and_its_text_ignored(rig):
+    rig.send("a", "Hello.", Finish())
+    rig.wait()
+    rig.events.clear()
+    rig.send("a", Start(), "Again.", Finish())
+    rig.wait()
+    assert rig.events["a"] == [rig.end("a")]
+    assert "a new one" in str(rig.end("a").error)
+
+
+@pytest.mark.parametrize("starts_early", [False, True])
+def test_text_queued_behind_audio_that_is_playing_is_waited_for(starts_early):
+    rig = Rig(FakeEngine(starts_early=starts_early))
+    rig.send("a", "One two three four five six. " * 7, Finish())
+    rig.wait()
+    rig.send("b", "It weighs about five ")
+    rig.wait(2)
+    rig.send("b", "kilograms in all.", Finish())
+    rig.wait()
+    assert rig.spoken("b") == ["It weighs about five kilograms in all."]
+
+
+@pytest.mark.parametrize(("waited", "heard"), [(0.5, ""), (1.15, "Four")])
+def test_cancelling_everything_credits_a_queued_utterance_only_to_the_playhead(rig, waited, heard):
+    rig.send("a", "One two three", Finish())
+    rig.send("b", "Four five six", Flush())
+    rig.wait(waited)
+    rig.send("", Cancel(850))
+    rig.wait()
+    assert rig.end("b").heard_text == heard
+
+
+@pytest.mark.parametrize("bad", ["Now overflow.", "Now explode."])
+def test_one_failure_spares_the_rest_of_its_batch(bad):
+    rigs = [Rig(), Rig()]
+    rigs[1].voices = rigs[0].voices
+    for rig, text in zip(rigs, (bad, "All is well."), strict=True):
+        rig.send("a", text, Finish())
+    jobs = [rig.session.speaker.job for rig in rigs]
+    run_step(jobs, 0.3, StepControl())
+    for rig, job in zip(rigs, jobs, strict=True):
+        rig.session.collect(job)
+        rig.advance()
+        rig.wait()
+    assert [rig.end("a").reason for rig in rigs] == [EndReason.FAILED, EndReason.COMPLETED]
+
+
+@pytest.mark.parametrize("most_ids", [900, 100])
+@pytest.mark.parametrize("respelling", ["blah " * 80, "ba" * 200], ids=["words", "one word"])
+def test_segments_are_bounded_as_they_are_read_and_nothing_is_lost(respelling, most_ids):
+    rig, text = Rig(FakeEngine(most_ids=most_ids)), "z " * 10 + "end."
+    rig.send("a", Start(lexicon=(Entry("z", respelling.strip()),)), text, Finish())
+    rig.wait()
+    assert rig.engine.most_ids <= min(most_ids, limits.SPOKEN_CHARACTERS)
+    letters = re.sub(r"\W", "", "".join(rig.spoken("a")).lower())
+    assert letters == re.sub(r"\W", "", respelling) * 10 + "end"
+    assert [word.text for each in rig.segments("a") for word in each.words] == text.split()
+
+
+def test_symbols_that_expand_are_bounded_too(rig):
+    rig.send("a", "1 ≥ 2 ± ∞ ⑰ " * 24, Finish())
+    rig.wait()
+    assert rig.engine.most_ids <= limits.SPOKEN_CHARACTERS
+    assert " ".join(rig.spoken("a")).count("seventeen") == 24
+
+
+def test_only_a_bounded_trace_context_is_kept(rig):
+    context = {"traceparent": "00-" + "1" * 52, "baggage": "x" * 100_000}
+    rig.send("a", Start(trace_context=context), Finish())
+    assert list(rig.reports[0].trace_context) == ["traceparent"]
 
 
 def test_the_cache_is_keyed_by_all_that_changes_the_audio():

@@ -1,5 +1,7 @@
 """Whatever a client does, and whenever steps and reads happen, the contract's order holds."""
 
+import re
+
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -7,21 +9,30 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from firstword.core.events import Audio, Ended, EndReason, Flushed, Started, TimedSegment
 from firstword.core.requests import Cancel, Finish, Flush, Start
 from tests.core.rig import Rig
+from tests.fakes import FakeEngine
 
 IDS = st.sampled_from("abcd")
 DELTAS = st.sampled_from(["Hi", " there", ", ", ". ", " ", "", "🎉", "**", "\n\n", " explode"])
+TAGS = st.sampled_from(['<break time="1s"/>', '<mark name="m"/>'])
 STARTS = st.sampled_from(
     [Start(), Start(max_lead_ms=200), Start(speed=9), Start(sample_rate_hz=9000)]
 )
 
 
 class SessionMachine(RuleBasedStateMachine):
+    starts_early = False
+
     def __init__(self):
         super().__init__()
-        self.rig = Rig(cache_bytes=100_000)
+        self.rig = Rig(FakeEngine(starts_early=self.starts_early), cache_bytes=100_000)
         self.texts, self.flushes, self.closed = {}, {}, set()
 
+    def has_ended(self, identifier):
+        return identifier in self.rig.session._ended
+
     def send(self, identifier, request):
+        if isinstance(request, Start) and self.has_ended(identifier):
+            return  # It would be answered, as a second utterance under the same id.
         self.texts.setdefault(identifier, "")
         if identifier not in self.closed and isinstance(request, str):
             self.texts[identifier] += request
@@ -45,6 +56,10 @@ class SessionMachine(RuleBasedStateMachine):
         if identifier:
             self.texts.setdefault(identifier, "")
         self.rig.send(identifier, Cancel(played_ms))
+
+    @rule(identifier=IDS, tag=TAGS)
+    def tag(self, identifier, tag):
+        self.send(identifier, tag)
 
     @rule(full=st.booleans())
     def load(self, full):
@@ -84,11 +99,16 @@ class SessionMachine(RuleBasedStateMachine):
             if ended.reason is EndReason.COMPLETED:
                 assert ended.heard_text == text
                 letters = [c for c in "".join(self.rig.spoken(identifier)) if c.isalpha()]
-                assert letters == [c for c in text if c.isalpha()]
+                assert letters == [c for c in re.sub("<.*?>", "", text) if c.isalpha()]
                 offsets = [event.text_end for event in events if isinstance(event, Flushed)]
                 expected = self.flushes.get(identifier, [])
                 assert offsets[: len(expected)] == expected
 
 
-TestSession = SessionMachine.TestCase
-TestSession.settings = settings(max_examples=300, stateful_step_count=30)
+class EarlySessionMachine(SessionMachine):
+    starts_early = True
+
+
+TestSession, TestEarlySession = SessionMachine.TestCase, EarlySessionMachine.TestCase
+TestSession.settings = settings(max_examples=200, stateful_step_count=30)
+TestEarlySession.settings = TestSession.settings

@@ -86,9 +86,9 @@ class Router:
     ) -> tuple[Passage, list[tuple[Stretch, VoiceChoice]]]:
         """The passage with blanks for what is skipped, and the stretches for other voices."""
         text = foreign.mend_lookalikes(passage.clean)
-        unlisted = _blank(text, _listed(passage, text, choice))
-        skipped = [(start, end, FACE) for start, end in foreign.faces(unlisted)]
-        unlisted = _blank(unlisted, skipped)
+        unlisted = foreign.blank(text, _listed(passage, text, choice))
+        skipped = dict.fromkeys(foreign.faces(unlisted), FACE)
+        unlisted = foreign.blank(unlisted, skipped)
         others = []
         for stretch, language in self._foreign(unlisted, choice):
             if other := self._reader(language, stretch, choice):
@@ -98,11 +98,11 @@ class Router:
                     f"{choice.listed.name} cannot read this script, which looks like the language "
                     f"{language!r}: start the server with a --voice for that language"
                 )
-                skipped.append((stretch.start, stretch.end, reason))
+                skipped[stretch.start, stretch.end] = reason
                 lone = stretch.end - stretch.start == 1 and stretch.runs[0].script != "Hani"
                 route.lost_words |= not lone
-        route.skipped = [_notice(passage, *each) for each in sorted(skipped)]
-        return replace(passage, clean=_blank(text, skipped)), others
+        route.skipped = [_notice(passage, *span, reason) for span, reason in skipped.items()]
+        return replace(passage, clean=foreign.blank(text, skipped)), others
 
     def _foreign(self, text: str, choice: VoiceChoice) -> Iterator[tuple[Stretch, str]]:
         own = choice.listed.languages[0]
@@ -110,7 +110,7 @@ class Router:
             strange = [run for run in whole.runs if not languages.writes(own, run.script)]
             stretches = [whole]
             if len(strange) < len(whole.runs):  # Kana, for a voice that reads Chinese characters.
-                share = foreign.count_words(text, strange) / foreign.count_words(text, whole.runs)
+                share = _letters(strange) / _letters(whole.runs)
                 if share < LEAST_KANA_SHARE or not self._speaking("ja", choice):
                     stretches = [foreign.stretch_of(text, [run]) for run in strange]
             for stretch in stretches:
@@ -173,6 +173,10 @@ def _cuts(
     return cuts
 
 
+def _letters(runs: Iterable[languages.ScriptRun]) -> int:
+    return sum(run.end - run.start for run in runs)
+
+
 def _listed(passage: Passage, text: str, choice: VoiceChoice) -> Iterator[tuple[int, int]]:
     """What a tag or the lexicon reads, so that its script does not matter."""
     yield from ((d.start, d.end) for d in passage.directions if d.alias or d.phonemes)
@@ -180,12 +184,6 @@ def _listed(passage: Passage, text: str, choice: VoiceChoice) -> Iterator[tuple[
         folded, indices = fold(text)
         for start, end, _ in choice.lexicon.find(folded):
             yield indices[start], indices[end - 1] + 1
-
-
-def _blank(text: str, ranges: Iterable[tuple[int, int] | tuple[int, int, str]]) -> str:
-    for start, end, *_ in ranges:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
 
 
 def _beyond_voice(passage: Passage, choice: VoiceChoice) -> Iterator[Notice]:

@@ -1,8 +1,6 @@
 """One segment on its way from text to audio messages. This is what runs on the workers."""
 
 import enum
-import logging
-import traceback
 from collections.abc import Hashable, Sequence
 from typing import Any, cast
 
@@ -14,20 +12,21 @@ from firstword.core.audio_output import AudioOutput
 from firstword.core.cache import CacheScope, Phrase
 from firstword.core.early_start import Commitment
 from firstword.core.events import Audio, TimedSegment
+from firstword.core.failures import for_client
 from firstword.core.routing import Part
 from firstword.core.segment_audio import UNENDED, SegmentAudio
 from firstword.core.timeline import timed_segment
 from firstword.engines.engine import EarlyEngine, Span, Speech
-from firstword.errors import FirstwordError, Status
+from firstword.errors import FirstwordError
 from firstword.phonemes.transcription import Sound
 from firstword.text.segments import Ending, Notice, Passage, Segment
 from firstword.text.slices import slice_segment, split_segment, spoken_length
 from firstword.text.spoken import speak
 
-log = logging.getLogger(__name__)
-
 # Seconds kept before a segment's first audible sample. Where timing matters, almost none are.
 EXACT_LEAD_IN, LEAD_IN = 0.001, 0.03
+UNREAD = "cannot say this: give it a reading in a lexicon"
+UNKNOWN_SOUND = "lacks one of these phonemes, so the word was read as it is written"
 
 
 class JobState(enum.Enum):
@@ -57,6 +56,7 @@ class SegmentJob:
         self.error: FirstwordError | None = None
         self.cache_hit = False
         self.skipped: list[Notice] = []
+        self.tag_problems: list[Notice] = []
         self.rest: Segment | None = None  # What was too long, or would not join what was said.
         self.spoken_to = spoken_to
 
@@ -153,21 +153,18 @@ class SegmentJob:
             self._for_cache.append(audio)
         self._pass_on(audio, speech.remaining, speech.word_spans, speech)
         if self.state is JobState.DONE:
-            reason = f"{self.choice.listed.name} cannot say this: give it a reading in a lexicon"
-            unread = (self._segment.words[index] for index in speech.transcription.unread_words)
-            self.skipped = [Notice(word.text_start, word.text_end, reason) for word in unread]
-            if self._for_cache and not self.skipped:
+            self.skipped = self._notices(speech.transcription.unread_words, UNREAD)
+            self.tag_problems = self._notices(speech.transcription.ignored_phonemes, UNKNOWN_SOUND)
+            if self._for_cache and not self.skipped and not self.tag_problems:
                 whole = np.concatenate(self._for_cache)
                 self._cache.put(self._key(), Phrase(whole, speech.word_spans, self._sounds(speech)))
 
     def fail(self, error: BaseException) -> None:
-        if not isinstance(error, FirstwordError):
-            # A library's message may quote the text, so only where it was raised is logged.
-            place = "".join(traceback.format_tb(error.__traceback__))
-            log.error("Synthesis failed with %s\n%s", type(error).__name__, place)
-            message = f"synthesis failed with {type(error).__name__}: see the server's log"
-            error = FirstwordError(message, Status.INTERNAL)
-        self.error, self.state = error.with_traceback(None), JobState.DONE
+        self.error, self.state = for_client(error), JobState.DONE
+
+    def _notices(self, indices: Sequence[int], reason: str) -> list[Notice]:
+        words, reason = self._segment.words, f"{self.choice.listed.name} {reason}"
+        return [Notice(words[index].text_start, words[index].text_end, reason) for index in indices]
 
     def _read_open(self, segment: Segment) -> bool:
         grown = min(segment.settled_words, len(segment.words) - 1) > self._committed

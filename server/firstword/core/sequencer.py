@@ -110,6 +110,7 @@ class Sequencer:
         if job.state is JobState.DONE:
             self.job = None
             self.notices.skip(job.skipped)
+            self.notices.report_tags(job.tag_problems)
             if job.rest:
                 self._parts.appendleft(Part(job.rest, job.choice, job.part.pause))
             elif not job.commitment and not job.error:

@@ -17,6 +17,7 @@ from firstword.core.admission import Pressure
 from firstword.core.budget import MESSAGE_BYTES, request_bytes
 from firstword.core.cache import CacheScope
 from firstword.core.events import Audio, Ended, EndReason, Event, Report
+from firstword.core.failures import for_client
 from firstword.core.playback_clock import PlaybackClock
 from firstword.core.requests import Cancel, Finish, Flush, Request, Start
 from firstword.core.segment_job import SegmentJob
@@ -100,14 +101,13 @@ class Session:
                 raise request
             elif isinstance(request, Start):  # Its client is waiting for an answer.
                 raise FirstwordError("this `utterance_id` has ended: give each utterance a new one")
-        except FirstwordError as error:
+        except Exception as error:
             self.fail(identifier, request, error, now)
 
-    def fail(self, identifier: str, request: Request, error: FirstwordError, now: float) -> None:
+    def fail(self, identifier: str, request: Request, error: Exception, now: float) -> None:
         """Refuses a request, and with it its utterance."""
         if identifier not in self._ended or isinstance(request, Start):
-            error = error.with_traceback(None)
-            self._end(identifier, EndReason.FAILED, now, error=error, request=request)
+            self._end(identifier, EndReason.FAILED, now, error=for_client(error), request=request)
 
     def finish_all(self, now: float) -> None:
         for identifier in list(self._open):

@@ -17,6 +17,7 @@ from firstword.core.events import (
     Report,
     TimedSegment,
 )
+from firstword.core.failures import for_client
 from firstword.core.playback_clock import PlaybackClock
 from firstword.core.requests import Start
 from firstword.core.scheduler import Demand
@@ -121,14 +122,17 @@ class Utterance:
         else:
             self.fail(error)
 
-    def fail(self, error: FirstwordError) -> None:
-        self.state, self.error = State.FAILING, error.with_traceback(None)
+    def fail(self, error: Exception) -> None:
+        self.state, self.error = State.FAILING, for_client(error)
 
     def prepare(self, now: float, pressure: Pressure) -> None:
         """Not called while a step runs."""
         if self.state in (State.SILENT, State.SPEAKING):
-            self._sequencer.prepare(now, pressure)
-            self.notice_speech(now)
+            try:
+                self._sequencer.prepare(now, pressure)
+                self.notice_speech(now)
+            except Exception as error:
+                self.fail(error)
         lost = self._sequencer.notices.lost
         if lost and self.outcome is EndReason.COMPLETED and not self._middles:
             self.fail(FirstwordError(f"none of the text could be read, because {lost.reason}"))

@@ -14,8 +14,9 @@ _LOOKALIKES = str.maketrans(
 )
 _MIXED_WORD = regex.compile(r"(?<!\p{L})(?=\p{L}*\p{Latin})[\p{Latin}\p{Cyrillic}\p{Greek}]+")
 _TOKEN = regex.compile(r"\S+")
-_FACE_PART = regex.compile(r"[_\\^¯´`°￣︵‿◕•\p{Block=Box_Drawing}\p{Block=Geometric_Shapes}]")
-_WORD_LIKE = regex.compile(r"\p{Han}{2}|\p{L}{4}|\d")
+_FACE_PART = r"[_\\^¯´`°￣︵‿◕•\p{Block=Box_Drawing}]"
+_FACE = regex.compile(rf"{_FACE_PART}.*{_FACE_PART}|(\p{{L}})[_\p{{Han}}]\1(?!\p{{L}})")
+_ASCII_WORD = regex.compile(r"[A-Za-z0-9]+")
 _LETTER_OR_MARK = regex.compile(r"[\p{M}\p{Lm}]*")
 
 
@@ -39,14 +40,19 @@ def mend_lookalikes(text: str) -> str:
 
 def faces(text: str) -> list[tuple[int, int]]:
     """Drawings such as ¯\\_(ツ)_/¯, whose letters are no words."""
+    words = [(run.start, run.end) for run in script_runs(text) if run.end - run.start > 1]
+    text = blank(text, words + [word.span() for word in _ASCII_WORD.finditer(text)])
     return [
         token.span()
         for token in _TOKEN.finditer(text)
-        if _FACE_PART.search(token[0])
-        and not _WORD_LIKE.search(token[0])
-        and not LATIN_WORDS.search(token[0])
-        and any(script_runs(token[0]))
+        if _FACE.search(token[0]) and any(run.script != "Hani" for run in script_runs(token[0]))
     ]
+
+
+def blank(text: str, ranges: Iterable[tuple[int, int]]) -> str:
+    for start, end in ranges:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def stretches(text: str) -> list[Stretch]:
