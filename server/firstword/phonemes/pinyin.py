@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import opencc
@@ -12,14 +13,13 @@ from pypinyin.contrib.tone_convert import to_tone3
 from pypinyin_dict.phrase_pinyin_data import cc_cedict
 
 from firstword.languages import HAN
-from firstword.phonemes import polyphones
+from firstword.phonemes import polyphone_model, polyphones
 
 _SIMPLIFIER = opencc.OpenCC("t2s")
 _DIGITS = str.maketrans("0123456789０１２３４５６７８９", "零一二三四五六七八九" * 2)
 _LONGEST_WORD = 6
-_CONTEXT = 8
-# 得 between a verb and its result, where the dictionaries see 得到 or 得出.
-_PARTICLE_DE = re.compile("(?<=[看听找买做收拿办吃用说写睡跑走赶])得")
+_UNSAFE = re.compile("[\\0\\ud800-\\udfff]")
+_CLAUSE = re.compile("[^，。！？；：,!?;]+.?", re.DOTALL)
 # 一 keeps its first tone in ordinals, dates, decimals and strings of digits.
 _COUNTING_ONE = re.compile(
     r"(?<=[第初周期拜零〇一二三四五六七八九十百千万点])一(?![百千万亿起直定般样些切下共点边])"
@@ -37,34 +37,53 @@ class Syllable:
 
 def read(text: str, sandhi: bool = True) -> list[list[Syllable]]:
     """The syllables of each word. All but Chinese characters and digits is passed over."""
-    simple = _simplified(
-        text.translate(_DIGITS).encode(errors="replace").decode().replace("\0", " ")
-    )
-    tagged = [("", ""), *rjieba.tag(simple, False), ("", "")]
-    words, offset = [], 0
-    for (_, tag_before), (token, _), (_, tag_after) in zip(
-        tagged, tagged[1:], tagged[2:], strict=False
-    ):
-        for run in HAN.finditer(token):
-            start = offset + run.start()
-            word = []
-            for place, known in enumerate(_by_word(run[0]), start):
-                if _PARTICLE_DE.match(simple, place):
-                    known = "de5"
-                reading = known or _by_context(
-                    simple,
-                    place,
-                    tag_before if place == offset else "",
-                    tag_after if place == offset + len(token) - 1 else "",
-                )
-                if reading:
-                    word.append(Syllable(place, reading[:-1], int(reading[-1])))
-            words += [word] if word else []
-        offset += len(token)
+    simple = _simplified(_UNSAFE.sub(" ", text).translate(_DIGITS))
+    # Each clause is read alone, so that it sounds the same wherever the text was cut.
+    words = [word for clause in _CLAUSE.finditer(simple) for word in _read_clause(clause)]
     if sandhi:
         _change_yi_and_bu(simple, words)
         _change_third_tones(simple, words)
     return words
+
+
+def _read_clause(clause: re.Match[str]) -> Iterator[list[Syllable]]:
+    text = clause[0]
+    model = functools.cache(lambda: polyphone_model.read(text))
+    tagged = [("", ""), *rjieba.tag(text, False), ("", "")]
+    offset = 0
+    for (_, tag_before), (token, tag), (_, tag_after) in zip(
+        tagged, tagged[1:], tagged[2:], strict=False
+    ):
+        for run in HAN.finditer(token):
+            word = []
+            for place, listed in enumerate(_by_word(run[0]), offset + run.start()):
+                tags = polyphones.Tags(
+                    tag_before if place == offset else "",
+                    tag if len(token) > 2 else "",
+                    tag_after if place == offset + len(token) - 1 else "",
+                )
+                if reading := _choose(text, place, listed, tags, model):
+                    word.append(Syllable(clause.start() + place, reading[:-1], int(reading[-1])))
+            if word:
+                yield word
+        offset += len(token)
+
+
+def _choose(
+    text: str, place: int, listed: list[str], tags: polyphones.Tags, model: Callable[[], dict[int, str]]
+) -> str:
+    """By the dictionaries, then the rules, then the model. Empty if none has the character."""
+    character = text[place]
+    if reading := polyphones.despite_dictionaries(text, place, tags):
+        return reading
+    if len(listed) == 1:
+        return listed[0]
+    reading = polyphones.by_context(text, place, tags)
+    if not reading and polyphone_model.knows(character):
+        reading = model()[place]
+    if listed and reading not in listed:
+        return listed[0]
+    return reading or _usual(character)
 
 
 def _simplified(text: str) -> str:
@@ -74,9 +93,9 @@ def _simplified(text: str) -> str:
     return simple
 
 
-def _by_word(token: str) -> list[str | None]:
-    """Readings from the longest dictionary words inside a token, such as 银行 in 招商银行."""
-    readings: list[str | None] = [None] * len(token)
+def _by_word(token: str) -> list[list[str]]:
+    """Each character's readings in the longest dictionary word around it, as 银行 in 招商银行."""
+    readings: list[list[str]] = [[] for _ in token]
     end = len(token)
     while end > 1:
         for start in range(max(0, end - _LONGEST_WORD), end - 1):
@@ -88,9 +107,9 @@ def _by_word(token: str) -> list[str | None]:
     return readings
 
 
-def _look_up(word: str) -> list[str] | None:
+def _look_up(word: str) -> list[list[str]] | None:
     if word in polyphones.WORDS:
-        return polyphones.WORDS[word].split()
+        return [[reading] for reading in polyphones.WORDS[word].split()]
     if word in polyphones.SELDOM_WORDS:
         return None
     entry = cc_cedict.phrases_dict.get(word) or PHRASES_DICT.get(word)
@@ -98,21 +117,10 @@ def _look_up(word: str) -> list[str] | None:
         return ("著" in word and _look_up(word.replace("著", "着"))) or None
     if max(map(len, entry)) > 1 and word in PHRASES_DICT:
         entry = PHRASES_DICT[word]  # CC-CEDICT lists a word's readings in no useful order.
-    readings = []
-    for character, choices in zip(word, entry, strict=True):
-        usual = _usual(character)
-        numbered = [_numbered(choice) for choice in choices]
-        readings.append(usual if usual in numbered else numbered[0])
-    return readings
-
-
-def _by_context(text: str, place: int, tag_before: str, tag_after: str) -> str:
-    before = text[max(0, place - _CONTEXT) : place]
-    after = text[place + 1 : place + 1 + _CONTEXT]
-    for rule in polyphones.RULES.get(text[place], ()):
-        if rule.holds(before, after, tag_before, tag_after):
-            return rule.reading
-    return polyphones.ALONE.get(text[place]) or _usual(text[place])
+    return [
+        sorted(map(_numbered, choices), key=_usual(character).__ne__)
+        for character, choices in zip(word, entry, strict=True)
+    ]
 
 
 def _usual(character: str) -> str:

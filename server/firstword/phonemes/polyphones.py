@@ -1,7 +1,8 @@
-"""What the dictionaries leave open about Chinese characters with several readings."""
+"""What the dictionaries and the model get wrong about Chinese characters with several readings."""
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # Words that the dictionaries lack, or whose everyday reading they do not put first.
 WORDS = {
@@ -25,25 +26,40 @@ WORDS = {
 # Pairs that the dictionaries know as a rare word, but that are nearly always two common ones.
 _SELDOM = """
 都会 重装 一行 三行 到了 中的 得了 不了 大都 着了 都行 得很 还要
-长得 为的 多行 多重 美的 端的 一通 咱家 上头 引着 得来
+长得 为的 多行 多重 美的 端的 一通 咱家 下得 中了 落在 上头 引着 得来
 """
 SELDOM_WORDS = frozenset(_SELDOM.split())
 
-# A character's reading outside any known word, where that is not its commonest overall.
-ALONE = {
-    "长": "chang2",
-    "得": "de5",
-    "教": "jiao1",
-    "调": "tiao2",
-    "弹": "tan2",
-    "切": "qie1",
-    "似": "si4",
-    "曲": "qu3",
-    "谁": "shei2",
-    "著": "zhe5",
-    "嗯": "en4",
-    "哦": "o4",
-}
+def _readings(pairs: str) -> dict[str, str]:
+    return {pair[0]: pair[1:] for pair in pairs.split()}
+
+
+# A character's reading outside any known word, whatever the model, which learnt from Wikipedia, says.
+_ALONE = _readings(
+    "谁shei2 嗯en4 哦o4 没mei2 啦la5 呗bei5 哇wa5 唉ai1 呀ya5 吧ba5 吗ma5 呢ne5 嘛ma5 一yi1 不bu4 得de5"
+)
+# Its reading as a word of its own in conversation, which is mostly a verb's.
+_SPOKEN = _readings(
+    "铺pu1 背bei1 挑tiao1 倒dao4 盛cheng2 塞sai1 弹tan2 哄hong3 钉ding4 应ying1 教jiao1 调tiao2 撒sa3 "
+    "泡pao4 磨mo2 藏cang2 闷men1 扇shan1 蒙meng2 脏zang1 划hua2 粘zhan1 劲jin4 差cha4 切qie1 量liang2 "
+    "待dai1 系ji4 处chu3 削xiao1 炸zha2 拧ning3 折zhe2 卷juan3 挣zheng4 缝feng2 扛kang2 称cheng1 "
+    "累lei4 咽yan4 弄nong4 薄bao2 抹mo3 扫sao3 钻zuan1 夹jia1 涨zhang3 露lou4 吓xia4 扎zha1 晃huang4 "
+    "乐le4 传chuan2 圈quan1 冲chong1 担dan1 长chang2 著zhe5 曲qu3 搁ge1 刨pao2 掺chan1 揣chuai1 "
+    "剥bao1 熬ao2 舍she3 尽jin3 漂piao1 咳ke2 数shu3 嚼jiao2 扒ba1 捋lv3 混hun4 壳ke2"
+)
+_IN_FOREIGN_NAMES = _readings("塞sai4 佛fo2 勒le4 什shi2")
+_SURNAMES = _readings(
+    "曾zeng1 肖xiao1 单shan4 解xie4 仇qiu2 区ou1 查zha1 朴piao2 任ren2 华hua4 盖ge3 乐yue4 缪miao4 "
+    "覃qin2 翟zhai2 燕yan1 纪ji3 宁ning4 卜bu3 曲qu1 应ying1 葛ge3 沈shen3"
+)
+
+
+class Tags(NamedTuple):
+    """jieba's, for the words that touch a character, and for its own if that is long. Else empty."""
+
+    before: str
+    own: str
+    after: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +72,12 @@ class Rule:
     tag_before: str = ""
     tag_after: str = ""
 
-    def holds(self, before: str, after: str, tag_before: str, tag_after: str) -> bool:
+    def holds(self, before: str, after: str, tags: Tags) -> bool:
         return bool(
             re.search(f"(?:{self.before})$", before)
             and re.match(self.after, after)
-            and re.match(self.tag_before, tag_before)
-            and re.match(self.tag_after, tag_after)
+            and re.match(self.tag_before, tags.before)
+            and re.match(self.tag_after, tags.after)
         )
 
 
@@ -81,7 +97,7 @@ RULES = {
         ),
     ),
     "行": (
-        Rule("xing2", before="这样|那样|[也都就还不才]"),
+        Rule("xing2", before="这样|那样"),
         Rule(
             "hang2", before=f"{_COUNT}|[多首末本该各某此空换逐按整跨同支分总央建工农招交]|[上下]一"
         ),
@@ -97,7 +113,7 @@ RULES = {
     ),
     "重": (
         Rule("zhong4", before=_DEGREE),
-        Rule("chong2", after="[试启装做写发来拨连置设播放读说选填录建算考排开登传命订买下跑看听]"),
+        Rule("chong2", after="[输试启装做写发来拨连置设播放读说选填录建算考排开登传命订买下跑看听]"),
     ),
     "得": (
         Rule(
@@ -120,14 +136,11 @@ RULES = {
         Rule("de5", after=r"\w", tag_before="[vn](?!s)", tag_after="[vp]"),
     ),
     "为": (
-        Rule("wei4", after=f"{_PERSON}|[了此何啥]|什么|大家"),
+        Rule("wei4", after=f"{_PERSON}|[了此何啥]|什么|大家|纪念|避免|防止|确保|方便"),
         Rule("wei2", after=r"[\d零一二两三四五六七八九十百千负空准主止例：:]|\s*[A-Za-z]"),
         Rule(
             "wei2",
             before="[称设改变转换分视选评定译较极最更尤颇名列升降均约化结实应题聘]|[设重]置|调整|翻译|命名",
-        ),
-        Rule(
-            "wei2", before=r"以\w+|(?:温度|气温|价格|金额|余额|时间|结果|地址|号码|密码|状态|天气)"
         ),
     ),
     "只": (
@@ -137,39 +150,64 @@ RULES = {
     "了": (Rule("liao3", before=r"\w[不得](?<![舍记觉懂获取赢晓]得)(?<![我就那]不)"),),
     "着": (
         Rule("zhao2", before="[睡点猜]|[睡找够买见用摸][不得]"),
-        Rule("zhao2", after="[火凉迷]"),
     ),
     "种": (
         Rule("zhong3", before=f"{_COUNT}|[各某多此]"),
         Rule("zhong4", after="[树花菜地田草下在了着过满]|[一几]?[些棵点]"),
     ),
-    "数": (
-        Rule("shu3", after="[到一了不]|[羊钱星]", before=rf"{_PERSON}|[请来再先始一]|^|\W"),
-        Rule("shu3", before="数[一了]"),
-    ),
     "干": (
-        Rule("gan4", after="[什啥嘛吗活完得]"),
+        Rule("gan4", after="[什啥嘛吗活完得点些]"),
         Rule("gan1", before=f"(?:{_DEGREE})|[晒擦吹晾烘沥拧烤炒收变风]"),
         Rule("gan1", after="[毛布辣香果货皮发]"),
     ),
-    "调": (Rule("diao4", before="[A-G大小升降跑声音曲语]"), Rule("diao4", after="[用取走任往派]")),
+    "调": (Rule("diao4", before="[A-G大小升降跑被]"), Rule("diao4", after="[用取走任往派]")),
     "倒": (
-        Rule("dao3", before="[摔跌推撞打病晕绊吹压放]"),
-        Rule("dao3", after="[下塌闭]|在地|时差"),
+        Rule("dao3", before="[摔跌推撞打病晕绊吹压放树墙房]"),
+        Rule("dao3", after=f"[下塌闭]|在地|时差|了{_END}"),
     ),
-    "空": (Rule("kong4", before="[有没抽]"), Rule("kong4", after="[出位]")),
+    "空": (Rule("kong4", before="[有没抽]"), Rule("kong4", after="[出位]|[一两][格行]")),
     "假": (Rule("jia4", before="[请放休年病事婚产天个]", after=r"(?![的话货])"),),
-    "量": (Rule("liang2", after="一[下量]|[体血身尺]|了"), Rule("liang2", before="量一")),
-    "背": (Rule("bei1", after="[着起上]|[书背]?包"),),
+    "背": (Rule("bei4", after="[诵熟下单课古台]|一[遍首]"), Rule("bei4", before="[的后手椅]")),
     "转": (Rule("zhuan4", after=r"[了一两三几]*圈|转|来转去|得[很太真]?[快慢]"),),
     "觉": (Rule("jiao4", before=r"睡\w{0,3}|[一午补]"),),
-    "盛": (Rule("cheng2", after="[饭汤出一入到满]"),),
-    "待": (Rule("dai1", after=f"[在着了]|一?会|多久|{_COUNT}+[天年周个]"),),
-    "系": (Rule("ji4", after="[好上紧]|鞋带|安全带|领带"),),
-    "卡": (Rule("qia3", after="[住在]"),),
-    "划": (Rule("hua2", after="[船破伤]"),),
-    "处": (Rule("chu3", after="[在于得]|不来"),),
+    "中": (Rule("zhong4", after=r"了|过?[大头]?[奖毒弹枪标暑]"), Rule("zhong4", before="[猜击射打选]")),
+    "落": (Rule("la4", after="在[家车]|下(?:东西|什么|了?[课功])"),),
+    "炸": (Rule("zha4", after=f"[毁死伤开]|{_END}"),),
+    "粘": (Rule("nian2", before=_DEGREE),),
+    "数": (Rule("shu4", before=r"[^请来再先始一我你他她\W]"), Rule("shu4", after="[十百千万年月日天次个名位]")),
+    "缝": (Rule("feng4", before="[门条道裂墙窗个]"),),
     "发": (Rule("fa4", before="[长短卷直白黑金染脱掉护洗]"),),
-    "朝": (Rule("zhao1", after="[阳霞夕]"),),
 }
 RULES["著"] = RULES["着"]
+_CONTEXT = 8
+_NAME_TAGS = ("nr", "ns")
+# 得 between a verb and its result, where the dictionaries see 得到 or 得出.
+_PARTICLE_DE = re.compile("(?<=[看听找买做收拿办吃用说写睡跑走赶])得")
+_SURNAME = re.compile(
+    "(?<=姓)(?<!百姓).|.(?=先生|女士|小姐|[老律]师|医生|教授|经理|同学|师傅|主任|阿姨|博士|警官)"
+)
+_CONVERSATION = re.compile("[我你您咱吧吗呢啊呀]|^[请别先再把]|一下|有点|太.+了|^[^于其该之等及与由以为年·、《（]{,10}$")
+_AS_VERB = re.compile(".(?:[了着好进住]|[一两几][个点下杯碗把]|[个点些]|[起出上下][来去])|(?<=[他她它很别])")
+
+
+def despite_dictionaries(text: str, place: int, tags: Tags) -> str:
+    if _PARTICLE_DE.match(text, place):
+        return "de5"
+    return _IN_FOREIGN_NAMES.get(text[place], "") if tags.own.startswith(_NAME_TAGS) else ""
+
+
+def by_context(clause: str, place: int, tags: Tags) -> str:
+    """Empty where the model knows best."""
+    character = clause[place]
+    if character in _SURNAMES and _SURNAME.match(clause, place):
+        return _SURNAMES[character]
+    before = clause[max(0, place - _CONTEXT) : place]
+    after = clause[place + 1 : place + 1 + _CONTEXT]
+    for rule in RULES.get(character, ()):
+        if rule.holds(before, after, tags):
+            return rule.reading
+    if character in _SPOKEN:
+        near_name = any(tag.startswith(_NAME_TAGS) for tag in tags)
+        if _AS_VERB.match(clause, place) or (_CONVERSATION.search(clause) and not near_name):
+            return _SPOKEN[character]
+    return _ALONE.get(character, "")
