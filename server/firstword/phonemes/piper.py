@@ -6,6 +6,7 @@ from pathlib import Path
 
 from piper import PhonemeType, PiperConfig, PiperVoice
 from piper.const import BOS, EOS, PAD
+from piper.phoneme_ids import DEFAULT_PHONEME_ID_MAP
 
 from firstword.errors import FirstwordError
 from firstword.languages import language_to_read, primary, region
@@ -50,6 +51,12 @@ class PiperPhonemiser:
             raise FirstwordError(
                 f"The voice's phonemiser did not load ({error}). Check its .onnx.json file."
             ) from error
+
+    @classmethod
+    def typical(cls, language: str) -> "PiperPhonemiser":
+        """That of a voice which reads the language with espeak-ng, as nearly all do."""
+        name = espeak.voice_for(language)
+        return cls(PiperConfig(0, 0, 0, name, DEFAULT_PHONEME_ID_MAP, PhonemeType.ESPEAK), language)
 
     def transcribe(self, segment: Segment, language: str) -> Transcription:
         language = language_to_read(segment.spoken_form, language or self._language, self._language)
