@@ -1,14 +1,15 @@
 import pytest
+from g2pM import G2pM
 from pypinyin.constants import PINYIN_DICT
 from pypinyin.contrib.tone_convert import to_normal
 
-from firstword.phonemes import pinyin
+from firstword.phonemes import pinyin, polyphone_model
 from firstword.phonemes.misaki import IDS
 from firstword.phonemes.pinyin_ipa import in_ipa
 
 
-def readings(text):
-    return {s.offset: f"{s.sound}{s.tone}" for word in pinyin.read(text) for s in word}
+def readings(text, sandhi=True):
+    return {s.offset: f"{s.sound}{s.tone}" for word in pinyin.read(text, sandhi) for s in word}
 
 
 # Each case marks one character with its reading. Model-labelled.
@@ -29,6 +30,22 @@ POLYPHONES = """
 请假jia4 出差chai1 差cha4不多 便pian2宜 方便bian4 睡个好觉jiao4 弹tan2钢琴 会kuai4计 有空kong4吗
 系ji4好安全带 相处chu3 相xiang4机 下载zai3 角jue2色 中zhong4奖 人参shen1 厦xia4门 爱好hao4
 銀行hang2 還huan2款 長zhang3大 重chong2慶 音樂yue4 看著zhe5我 著zhu4名 乾gan1淨 乾qian2隆 髮fa4型
+记得把垃圾倒dao4掉 我们把地毯铺pu1在客厅 她背bei1了个新书包 请重chong2启路由器
+他又中zhong4了五百块 曾zeng1医生周五坐诊 单shan4女士的快递到了 帮我把温度调tiao2到二十六度
+这家店还hai2开着 书下周得还huan2 孩子又长zhang3高了 这条裤子有点长chang2
+他教jiao1数学 妈妈在厨房切qie1菜 别把水洒在地di4上 她开心地de5笑了
+你说得de5对 今天得dei3加班 先量liang2一下尺寸 明天放假jia4
+后备箱塞sai1不下了 袜子晒干gan1了 他在院子里种zhong4了两棵树 屋里只zhi3有我
+那只zhi1鸟飞走了 请转zhuan3到第二页 下午有空kong4就来 茶泡pao4好了
+他藏cang2了一些钱 你帮我挑tiao1件衣服 手被划hua2了一道 这本书很薄bao2
+孩子睡着zhao2了 我吃不了liao3辣 已将闹钟设为wei2七点 正在为wei4你查询
+删掉最后一行hang2 塞sai4内加尔在非洲西部 他信佛fo2 把盐撒sa3在上面
+请勿重chong2复提交 这个箱子更重zhong4 她会弹tan2琵琶 把螺丝拧ning3紧
+剥bao1两瓣蒜 解xie4师傅马上到 空调tiao2已关闭 他差cha4点迟到
+把毛巾卷juan3起来 睡前把被子铺pu1好 曾zeng1女士刚才来过电话 肖xiao1老师明天有课
+佛fo2罗里达今天很热 请重chong2输密码 他背bei1着书包出门了 恭喜你中zhong4了奖
+明天去塞sai4尔维亚的航班取消了 他曾ceng2任部长 被誉为wei2东方之珠 属于茜qian4草科
+勒le4芒 迁都du1洛阳 重chong2修于明代 著zhu4名
 """
 SANDHI = """
 你ni2好 我wo3很好 我很hen2好 展zhan2览馆 展览lan2馆 小xiao3老虎 小老lao2虎 好hao3，我来
@@ -38,10 +55,29 @@ SANDHI = """
 """
 
 
-@pytest.mark.parametrize("case", (POLYPHONES + SANDHI).split())
+@pytest.mark.parametrize("case", POLYPHONES.split())
 def test_reading(case):
     reading = "".join(filter(str.isascii, case))
+    assert readings(case.replace(reading, ""), sandhi=False)[case.index(reading) - 1] == reading
+
+
+@pytest.mark.parametrize("case", SANDHI.split())
+def test_sandhi(case):
+    reading = "".join(filter(str.isascii, case))
     assert readings(case.replace(reading, ""))[case.index(reading) - 1] == reading
+
+
+def test_the_model_gives_what_its_own_package_does():
+    text = "他曾在该校任教，著有长篇小说，并率团参加大会。"
+    upstream, ours = G2pM()(text, char_split=True), polyphone_model.read(text)
+    assert len(ours) > 5
+    assert ours == {place: upstream[place] for place in ours}
+
+
+def test_a_clause_reads_the_same_wherever_the_text_is_cut():
+    clauses = ["他说还行，", "得先把长的切了，", "再调一下。"]
+    apart = [reading for clause in clauses for reading in readings(clause).values()]
+    assert list(readings("".join(clauses)).values()) == apart
 
 
 def test_every_syllable_is_in_kokoros_alphabet():

@@ -3,8 +3,8 @@
 import itertools
 import json
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -30,7 +30,7 @@ class Explanation:
     segment: Segment
     skipped: list[Notice]
     tag_problems: list[Notice]
-    phonemes: list[str] = field(default_factory=list)
+    phonemes: list[str] | None = None
 
 
 @click.command("explain")
@@ -60,15 +60,15 @@ def command(
     language = language or chosen.voice.languages[0]
     if text is None:
         text = _decode(sys.stdin.buffer, "Standard input", "utf-8")
-    cutter = Cutter(language, plain=plain)
+    cutter = Cutter(language, plain=plain, lexicon=entries)
     cutter.push(text)
     cutter.finish()
     while passage := cutter.take():
-        found = _explain(passage, chosen, language, entries, phonemes=phonemes)
-        if not as_json:
-            click.echo(f"\n{_MARGIN}".join(_lines(found, text)))
-        elif found.segment.words or _effects(found):
-            click.echo(json.dumps(_fields(found), ensure_ascii=False))
+        for found in _explain(passage, chosen, language, entries, phonemes=phonemes):
+            if not as_json:
+                click.echo(f"\n{_MARGIN}".join(_lines(found, text)))
+            elif found.segment.words or _effects(found):
+                click.echo(json.dumps(_fields(found), ensure_ascii=False))
 
 
 def _decode(file: BinaryIO, name: str, encoding: str) -> str:
@@ -80,21 +80,30 @@ def _decode(file: BinaryIO, name: str, encoding: str) -> str:
 
 def _explain(
     passage: Passage, voice: TextVoice, language: str, lexicon: Lexicon | None, *, phonemes: bool
-) -> Explanation:
+) -> Iterator[Explanation]:
     """As if the server had a voice for each language that a tag names."""
     if passage.language and languages.primary(passage.language) != languages.primary(language):
         language, voice = passage.language, TextVoice.default(passage.language)
     router = Router(voice.alone(lexicon), Start(language=language))
     route = router.route(replace(passage, voice="", language=""))
-    (part,) = route.parts
-    segment = speak(part.text, language, lexicon) if isinstance(part.text, Passage) else part.text
-    found = Explanation(passage, segment, route.skipped, route.tag_problems)
-    if phonemes and segment.words:
-        transcription = voice.transcribe(segment, language)
-        found.phonemes = word_phonemes(segment, transcription, language)
-        found.skipped += unread_notices(segment, transcription)
-        found.tag_problems += phoneme_notices(segment, transcription)
-    return found
+    skipped, problems = route.skipped, route.tag_problems
+    for part in route.parts:
+        assert isinstance(part.text, Passage)
+        language = part.choice.delivery.language
+        segment = speak(part.text, language, lexicon)
+        tagged = replace(part.text, voice=passage.voice, language=passage.language)
+        found = Explanation(tagged, segment, skipped, problems, [] if phonemes else None)
+        if phonemes and segment.words:
+            said = voice.transcribe(segment, language)
+            found.phonemes = word_phonemes(segment, said, language)
+            skipped += _notices(segment, said.unread_words, "the voice has no sound for it")
+            problems += _notices(segment, said.ignored_phonemes, "the voice lacks these phonemes")
+        yield found
+        skipped, problems = [], []
+
+
+def _notices(segment: Segment, words: Iterable[int], reason: str) -> list[Notice]:
+    return [Notice(segment.words[i].text_start, segment.words[i].text_end, reason) for i in words]
 
 
 def _effects(found: Explanation) -> dict[str, Any]:
@@ -124,7 +133,7 @@ def _fields(found: Explanation) -> dict[str, Any]:
         "text_end": segment.text_end,
         "spoken_form": segment.spoken_form,
     }
-    if found.phonemes or not segment.words:
+    if found.phonemes is not None:
         fields["words"] = [
             {"text_start": word.text_start, "text_end": word.text_end, "phonemes": phonemes}
             for word, phonemes in zip(segment.words, found.phonemes, strict=True)
@@ -140,7 +149,7 @@ def _lines(found: Explanation, text: str) -> Iterator[str]:
     span = f"{segment.text_start}-{segment.text_end}"
     yield f"{span:<11} {text[segment.text_start : segment.text_end]!r}"
     yield f"{segment.spoken_form}  [{segment.ending.name.lower()}]" if segment.words else "[silent]"
-    for word, phonemes in zip(segment.words, found.phonemes, strict=False):
+    for word, phonemes in zip(segment.words, found.phonemes or (), strict=False):
         yield f"  {word.text}  /{phonemes}/"
     yield from (f"{name}: {effects[name]}" for name in ("voice", "language") if name in effects)
     for each in effects.get("prosody", ()):

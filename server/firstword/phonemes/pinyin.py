@@ -70,7 +70,11 @@ def _read_clause(clause: re.Match[str]) -> Iterator[list[Syllable]]:
 
 
 def _choose(
-    text: str, place: int, listed: list[str], tags: polyphones.Tags, model: Callable[[], dict[int, str]]
+    text: str,
+    place: int,
+    listed: list[str],
+    tags: polyphones.Tags,
+    model: Callable[[], dict[int, str]],
 ) -> str:
     """By the dictionaries, then the rules, then the model. Empty if none has the character."""
     character = text[place]

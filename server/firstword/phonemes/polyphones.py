@@ -30,32 +30,37 @@ _SELDOM = """
 """
 SELDOM_WORDS = frozenset(_SELDOM.split())
 
+
 def _readings(pairs: str) -> dict[str, str]:
     return {pair[0]: pair[1:] for pair in pairs.split()}
 
 
-# A character's reading outside any known word, whatever the model, which learnt from Wikipedia, says.
+# A character's reading outside any known word, where the model, which read Wikipedia, is wrong.
 _ALONE = _readings(
-    "谁shei2 嗯en4 哦o4 没mei2 啦la5 呗bei5 哇wa5 唉ai1 呀ya5 吧ba5 吗ma5 呢ne5 嘛ma5 一yi1 不bu4 得de5"
+    "谁shei2 嗯en4 哦o4 没mei2 啦la5 呗bei5 哇wa5 唉ai1 呀ya5 吧ba5 "
+    "吗ma5 呢ne5 嘛ma5 一yi1 不bu4 得de5"
 )
 # Its reading as a word of its own in conversation, which is mostly a verb's.
 _SPOKEN = _readings(
-    "铺pu1 背bei1 挑tiao1 倒dao4 盛cheng2 塞sai1 弹tan2 哄hong3 钉ding4 应ying1 教jiao1 调tiao2 撒sa3 "
-    "泡pao4 磨mo2 藏cang2 闷men1 扇shan1 蒙meng2 脏zang1 划hua2 粘zhan1 劲jin4 差cha4 切qie1 量liang2 "
-    "待dai1 系ji4 处chu3 削xiao1 炸zha2 拧ning3 折zhe2 卷juan3 挣zheng4 缝feng2 扛kang2 称cheng1 "
-    "累lei4 咽yan4 弄nong4 薄bao2 抹mo3 扫sao3 钻zuan1 夹jia1 涨zhang3 露lou4 吓xia4 扎zha1 晃huang4 "
-    "乐le4 传chuan2 圈quan1 冲chong1 担dan1 长chang2 著zhe5 曲qu3 搁ge1 刨pao2 掺chan1 揣chuai1 "
-    "剥bao1 熬ao2 舍she3 尽jin3 漂piao1 咳ke2 数shu3 嚼jiao2 扒ba1 捋lv3 混hun4 壳ke2"
+    "铺pu1 背bei1 挑tiao1 倒dao4 盛cheng2 塞sai1 弹tan2 哄hong3 钉ding4 应ying1 "
+    "教jiao1 调tiao2 撒sa3 泡pao4 磨mo2 藏cang2 闷men1 扇shan1 蒙meng2 脏zang1 "
+    "划hua2 粘zhan1 劲jin4 差cha4 切qie1 量liang2 待dai1 系ji4 处chu3 削xiao1 "
+    "炸zha2 拧ning3 折zhe2 卷juan3 挣zheng4 缝feng2 扛kang2 称cheng1 累lei4 咽yan4 "
+    "弄nong4 薄bao2 抹mo3 扫sao3 钻zuan1 夹jia1 涨zhang3 露lou4 吓xia4 扎zha1 "
+    "晃huang4 乐le4 传chuan2 圈quan1 冲chong1 担dan1 长chang2 著zhe5 曲qu3 搁ge1 "
+    "刨pao2 掺chan1 揣chuai1 剥bao1 熬ao2 舍she3 尽jin3 漂piao1 咳ke2 数shu3 "
+    "嚼jiao2 扒ba1 捋lv3 混hun4 壳ke2"
 )
 _IN_FOREIGN_NAMES = _readings("塞sai4 佛fo2 勒le4 什shi2")
 _SURNAMES = _readings(
-    "曾zeng1 肖xiao1 单shan4 解xie4 仇qiu2 区ou1 查zha1 朴piao2 任ren2 华hua4 盖ge3 乐yue4 缪miao4 "
-    "覃qin2 翟zhai2 燕yan1 纪ji3 宁ning4 卜bu3 曲qu1 应ying1 葛ge3 沈shen3"
+    "曾zeng1 肖xiao1 单shan4 解xie4 仇qiu2 区ou1 查zha1 朴piao2 任ren2 华hua4 "
+    "盖ge3 乐yue4 缪miao4 覃qin2 翟zhai2 燕yan1 纪ji3 宁ning4 卜bu3 曲qu1 "
+    "应ying1 葛ge3 沈shen3"
 )
 
 
 class Tags(NamedTuple):
-    """jieba's, for the words that touch a character, and for its own if that is long. Else empty."""
+    """jieba's, for the words that touch a character and for its own, if that is long."""
 
     before: str
     own: str
@@ -113,7 +118,9 @@ RULES = {
     ),
     "重": (
         Rule("zhong4", before=_DEGREE),
-        Rule("chong2", after="[输试启装做写发来拨连置设播放读说选填录建算考排开登传命订买下跑看听]"),
+        Rule(
+            "chong2", after="[输试启装做写发来拨连置设播放读说选填录建算考排开登传命订买下跑看听]"
+        ),
     ),
     "得": (
         Rule(
@@ -148,9 +155,7 @@ RULES = {
         Rule("zhi1", before=_COUNT),
     ),
     "了": (Rule("liao3", before=r"\w[不得](?<![舍记觉懂获取赢晓]得)(?<![我就那]不)"),),
-    "着": (
-        Rule("zhao2", before="[睡点猜]|[睡找够买见用摸][不得]"),
-    ),
+    "着": (Rule("zhao2", before="[睡点猜]|[睡找够买见用摸][不得]"),),
     "种": (
         Rule("zhong3", before=f"{_COUNT}|[各某多此]"),
         Rule("zhong4", after="[树花菜地田草下在了着过满]|[一几]?[些棵点]"),
@@ -170,11 +175,17 @@ RULES = {
     "背": (Rule("bei4", after="[诵熟下单课古台]|一[遍首]"), Rule("bei4", before="[的后手椅]")),
     "转": (Rule("zhuan4", after=r"[了一两三几]*圈|转|来转去|得[很太真]?[快慢]"),),
     "觉": (Rule("jiao4", before=r"睡\w{0,3}|[一午补]"),),
-    "中": (Rule("zhong4", after=r"了|过?[大头]?[奖毒弹枪标暑]"), Rule("zhong4", before="[猜击射打选]")),
+    "中": (
+        Rule("zhong4", after=r"了|过?[大头]?[奖毒弹枪标暑]"),
+        Rule("zhong4", before="[猜击射打选]"),
+    ),
     "落": (Rule("la4", after="在[家车]|下(?:东西|什么|了?[课功])"),),
     "炸": (Rule("zha4", after=f"[毁死伤开]|{_END}"),),
     "粘": (Rule("nian2", before=_DEGREE),),
-    "数": (Rule("shu4", before=r"[^请来再先始一我你他她\W]"), Rule("shu4", after="[十百千万年月日天次个名位]")),
+    "数": (
+        Rule("shu4", before=r"[^请来再先始一我你他她\W]"),
+        Rule("shu4", after="[十百千万年月日天次个名位]"),
+    ),
     "缝": (Rule("feng4", before="[门条道裂墙窗个]"),),
     "发": (Rule("fa4", before="[长短卷直白黑金染脱掉护洗]"),),
 }
@@ -186,8 +197,12 @@ _PARTICLE_DE = re.compile("(?<=[看听找买做收拿办吃用说写睡跑走赶
 _SURNAME = re.compile(
     "(?<=姓)(?<!百姓).|.(?=先生|女士|小姐|[老律]师|医生|教授|经理|同学|师傅|主任|阿姨|博士|警官)"
 )
-_CONVERSATION = re.compile("[我你您咱吧吗呢啊呀]|^[请别先再把]|一下|有点|太.+了|^[^于其该之等及与由以为年·、《（]{,10}$")
-_AS_VERB = re.compile(".(?:[了着好进住]|[一两几][个点下杯碗把]|[个点些]|[起出上下][来去])|(?<=[他她它很别])")
+_CONVERSATION = re.compile(
+    "[我你您咱吧吗呢啊呀]|^[请别先再把]|一下|有点|太.+了|^[^于其该之等及与由以为年·、《（]{,10}$"
+)
+_AS_VERB = re.compile(
+    ".(?:[了着好进住]|[一两几][个点下杯碗把]|[个点些]|[起出上下][来去])|(?<=[他她它很别])"
+)
 
 
 def despite_dictionaries(text: str, place: int, tags: Tags) -> str:
