@@ -38,7 +38,7 @@ SEEDS = (
     "# Plan\n1. **Mix** 5-10 kg at -3°C, [it](https://e.org/a.b), a@b.co 👍🏽\n- `x<5` &amp; v1.2",
     "| a | b |\n|---|---|\n| 1st |\n```py\nx\n```\n<think>no</think>$\\frac{1}{2}$ nginx's [[h]]",
     '<speak><prosody rate="80%">Hi <spell>A1</spell></prosody><break time="1s"/>[pause:2s] ✅ ⭐⭐',
-    '<voice name="a"><sub alias="b">c</sub><mark name="m"/> <phoneme ph="a">d</phoneme> ~~e~~ <pre>',
+    '<voice name="a"><sub alias="b">c</sub><mark name="m"/> <phoneme ph="a">d</phoneme> ~~e~~',
     "行长说，售价¥3,680，下午3:30出发，比分3:1，电话13912345678，2030年5月1日，增长12%。",
     "4月8日の午後3時に3人で、1,200円を2.5%「払う」。New York, 1990s, 6 * 7 = 42, 1e-9 km/h, 5'11\"",
 )

@@ -39,6 +39,7 @@ ENGLISH = [
     "(It is free.) |Take one.",
     "Plot (3, 4) (or, if not, skip it), |then rest.",
     "Sorry :( I can't, |not today.",
+    "So 5! = 120. |We won by 5! |Great.",
     "Tie 12 in. wide strips. |Cut 3 ft. lengths.",
     "That is all.|Next we pack.|Ready?|Yes.",
     "It uses Vue.js.|Then it builds.",

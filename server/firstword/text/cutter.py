@@ -97,8 +97,8 @@ class Cutter:
         if self._finished:
             self._reader.finish()
             return self._passage(Cut(0, Ending.WORD), limit) if self._annotations.problems else None
-        if self._reader.undecided.startswith(("&", "$")):  # It may be "AT&T" or "US$5".
-            urgency = min(urgency, Urgency.STALLED)
+        if urgency is Urgency.ABANDONED and self._reader.undecided.startswith(("&", "$")):
+            urgency = Urgency.STALLED  # It may be "AT&T" or "US$5".
         if cut := self._search.by_urgency(text, urgency):
             self._doubtful_dot = cut.at == len(text) and text[-2:-1].isalpha() and text[-1] == "."
         return self._passage(cut) if cut else None

@@ -39,6 +39,7 @@ _UNIT = regex.compile(
     r"(?r)[\d\p{No}][ -]?(?:(?:sq|cu|fl)\.? )?(?:\p{Ll}{1,2}|[^\W\daeiouy]{3,4})"
     r"(?<!\d(?:st|nd|rd|th))"
 )
+_FACTORIAL = regex.compile(r"(?r)(?:\d|(?<![\w'’])[knr])\)?")
 _OPEN_QUOTE = regex.compile(r"(?<!\w)['‘](?!.*['’](?!\w))")
 _OPEN_BRACKET = regex.compile(
     r"(?r)(?:(?<![:;]-?)[(（{《〈【])[^\p{Pe}\n]{0,40}|[「『][^\p{Pe}\n]{0,12}"
@@ -105,6 +106,11 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
             return NoCut.WAIT
         if first.isdigit() or first in "+$€£¥#":
             return NoCut.NEVER
+    if marks == "!" and _FACTORIAL.match(text, 0, at):
+        if not first:
+            return NoCut.WAIT
+        if first in "=≈×÷*/+" or first.islower():
+            return NoCut.NEVER
     if marks == ".":
         whole = _LETTER_AS_WORD.match(text, 0, at) or ADDRESS.search(token)
         if verdict := _judge_dot("" if whole else _word_in(token), following, language):
@@ -134,7 +140,7 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
     marks, token, spaced = mark["marks"], token_before(text, at), end < len(text)
     if text[end:].strip() or _binds_number(text, mark) or _is_label(text, mark):
         return NoCut.WAIT
-    if _is_bracketed(text, mark):
+    if _is_bracketed(text, mark) or (marks == "!" and _FACTORIAL.match(text, 0, at)):
         return NoCut.WAIT
     word = _word_in(token)
     if marks[0] == "." and (_is_abbreviation(word) or _UNIT.match(text, 0, at)):

@@ -43,7 +43,7 @@ _ANGLED = regex.compile(
     r"|(?<![\w)])<(?=[A-Za-z]{2,20}+(?: [A-Za-z]{2,20}+){1,3}>)"
 )
 _CUT_OFF = regex.compile(r"""(?:</[a-z]*|<thi[nkig]*|<[a-z]+ [\w-]+=["'][^\s<>]*)\n\Z""")
-_AFTER_WORD = regex.compile(r"(?<=\p{L} ?)<[\w-]+>")
+_AFTER_WORD = regex.compile(r"(?<=\p{L} ?)")
 
 # What follows a tag shows whether the sentence is about it.
 _NOUN = r" (?:tags?|elements?|blocks?|tokens?|is)(?=\W)| ?(?:标签|標籤|元素|タグ|要素)"
@@ -56,6 +56,11 @@ _IN_SENTENCE = regex.compile(
 _PROSE = regex.compile(
     rf" (?!(?:var|let|const|function|import) )\p{{L}}{{1,30}}+(?:,? \p{{L}}|[.!?]\s)"
     rf"| ?[{syntax.CJK}]"
+)
+_SET_OFF = regex.compile(r"""[*_"'”’)]{1,3}+[\s.,:;]|[,:;.]\s""")
+# Where a model starts to think: first, on a new line, after a sentence, or breaking into a word.
+_THINKING_PLACE = regex.compile(
+    r"(?<=(?:^\ufeff?|[\n!?。！？]|\S>|(?<!(?:^|\n)\d{1,3})\.) {0,8}|[A-Za-z])"
 )
 _LOWER_CASE = regex.compile(r" \p{Ll}")
 _GLUED = regex.compile(r"[^ ]| {1,3}+\r?\n")
@@ -99,10 +104,15 @@ def _is_spoken_of(scan: Scanner, tag: Tag) -> bool:
     """As in "Press <Enter>" and "Use <style> to add CSS"."""
     name, spaced = tag.name, scan.behind in " \"'“‘(" and scan.out.mid_sentence
     if name not in _KNOWN:
-        return bool(_AFTER_WORD.match(scan.text, scan.at))
+        blank = tag.opens and not (tag.attributes or tag.prefixed)
+        return blank and bool(
+            _AFTER_WORD.match(scan.text, scan.at) or scan.peek(_IN_SENTENCE, tag.end)
+        )
     if tag.empty or (tag.attributes and name not in _CODE) or (tag.closes and not spaced):
         return False
     if scan.peek(_NAMED, tag.end):
+        return True
+    if tag.opens and (name in _SILENT or scan.behind in '*"“') and scan.peek(_SET_OFF, tag.end):
         return True
     if tag.closes:
         return name in _SILENT and any(scan.peek(p, tag.end) for p in (_IN_SENTENCE, _LOWER_CASE))
@@ -160,7 +170,8 @@ def _doubt(scan: Scanner, tag: Tag) -> Doubt:
     """A model's thinking is prose too, so only its place tells it from a stray tag."""
     if tag.name not in _THINKING:
         return Doubt.MUCH
+    if not _THINKING_PLACE.match(scan.text, scan.at):
+        return Doubt.MUCH
     if not scan.out.recent.strip():
         return Doubt.MUCH if scan.peek(_LOWER_CASE, tag.end) else Doubt.NONE
-    apart = not scan.out.mid_sentence or (scan.behind.isascii() and scan.behind.isalpha())
-    return Doubt.NONE if apart and scan.peek(_GLUED, tag.end) else Doubt.MUCH
+    return Doubt.NONE if scan.peek(_GLUED, tag.end) else Doubt.MUCH

@@ -26,9 +26,7 @@ _DELIMITED = {
     "$$": _between(r"\$\$", r"\$\$"),
     "$": _between(r"\$", r"\$(?=[^A-Za-z\d]|th)", never=r"$\n"),
 }
-_ENVIRONMENT = regex.compile(
-    rf"\\begin\{{([a-zA-Z]{{1,20}}+\*?)\}}(?:(?!{syntax.BLANK_LINE})[\s\S])*?\\end\{{\1\}}"
-)
+_ENVIRONMENT = regex.compile(r"\\begin\{([a-zA-Z]{1,20}+\*?)\}[\s\S]*?\\end\{\1\}")
 _DOLLARS = regex.compile(r"\${1,2}+(?=[\s\S])")
 # Most prices must not wait for a closing sign.
 _STARTS_FORMULA = regex.compile(

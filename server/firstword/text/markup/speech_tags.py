@@ -16,8 +16,9 @@ from firstword.text.segments import Mark, Notice, Prosody
 _STRUCTURE = words("speak p s")
 _SCOPES = _STRUCTURE | words("prosody voice lang")  # These hold until they close.
 _READINGS = words("say-as spell sub phoneme")  # These decide a reading, so must close first.
-_UNSUPPORTED = words("emphasis audio emotion speed volume lexicon lookup token")
-SPEECH_ELEMENTS = _SCOPES | _READINGS | _UNSUPPORTED | words("break mark")
+SPEECH_ELEMENTS = _SCOPES | _READINGS | words("break mark emphasis")
+# Other services' tags. With no attributes they are more likely blanks, as in "set <volume>".
+_FOREIGN = words("audio emotion speed volume lexicon lookup")
 
 _DEEPEST = 16
 _LONGEST_NAME = 128
@@ -61,14 +62,7 @@ class SpeechTags:
     def read(self, tag: Tag, *, known: bool) -> bool:
         """Obeys or reports the tag at the cursor. False if it has nothing to do with speech."""
         scan, name, style = self._scan, tag.name, self._annotations.style
-        html = (
-            name in ("sub", "mark")
-            and not tag.empty
-            and tag.attributes.keys() <= {"class", "style", "id"}
-        )
-        if html or (
-            name not in SPEECH_ELEMENTS and (known or not (self.in_document or tag.prefixed))
-        ):
+        if not self._concerns_speech(tag, known=known):
             return False
         end = tag.end
         if tag.closes:
@@ -131,6 +125,13 @@ class SpeechTags:
     def finish(self) -> None:
         self._report_unclosed(self._scopes)
         self._scopes.clear()
+
+    def _concerns_speech(self, tag: Tag, *, known: bool) -> bool:
+        if tag.name in ("sub", "mark"):  # HTML has these too.
+            return tag.empty or bool(tag.attributes.keys() - {"class", "style", "id"})
+        if tag.name in SPEECH_ELEMENTS or (tag.name in _FOREIGN and tag.attributes):
+            return True
+        return not known and (self.in_document or tag.prefixed)
 
     def _break(self, end: int, seconds: float, problems: list[str]) -> None:
         scan, style = self._scan, self._annotations.style
