@@ -53,16 +53,6 @@ def test_punctuation_alone_has_no_words(language):
     assert (segment.words, segment.spoken_form) == ((), "")
 
 
-@pytest.mark.parametrize(
-    ("language", "text"),
-    [("de", "Am 3. Mai kostet es z.B. 1.234,50 €."), ("hi", "नमस्ते दुनिया, 25%")],
-)
-def test_other_languages_keep_their_numbers(language, text):
-    segment = segment_of(text, language)
-    assert segment.spoken_form == text
-    assert [word.text for word in segment.words] == text.split()
-
-
 def test_chinese_inside_english_stays_unspaced():
     assert segment_of("Say 你好 twice.").spoken_form == "Say 你好 twice."
 

@@ -53,7 +53,7 @@ class Lexicon:
     @classmethod
     def parse(cls, source: str) -> Self:
         """Reads lines of `text = respelling` or `text = /phonemes/`. `#` starts a comment."""
-        return cls(_parse(source))
+        return cls(parse_entries(source))
 
     def __len__(self) -> int:
         return sum(len(layer._entries) for layer in self._layers)
@@ -135,7 +135,7 @@ def _fault(entry: Entry) -> str:
     return ""
 
 
-def _parse(source: str) -> Iterator[Entry]:
+def parse_entries(source: str) -> Iterator[Entry]:
     for number, whole in enumerate(source.splitlines(), 1):
         line = _COMMENT.split(whole, maxsplit=1)[0].replace("＝", "=").strip()
         if not line:

@@ -6,14 +6,16 @@ import importlib
 import logging
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from firstword import languages
-from firstword.text.segments import Ending, Passage, Segment
-from firstword.text.spoken import other
+from firstword.text.segments import Direction, Ending, Passage, Segment
+from firstword.text.spoken import as_written
 from firstword.text.spoken.assembly import assemble
 from firstword.text.spoken.characters import fold
+from firstword.text.spoken.directions import decides_reading, read_directed
+from firstword.text.spoken.language import Language
 from firstword.text.spoken.rules import Reading
 from firstword.text.spoken.source import Source
 
@@ -24,12 +26,11 @@ __all__ = ["speak", "warm"]
 
 _log = logging.getLogger(__name__)
 
-# A language's module has `read(source, start, end)`. It is imported when first needed.
+# Each has `load(language, region)`, and is imported when first needed. The rest use `cldr`.
 _MODULES = {"en": "english", "zh": "mandarin", "ja": "japanese"}
 _CJK = {"zh", "yue", "ja"}
 _LINE_ENDS = re.compile(r"\n+")
 _POSSESSIVE = re.compile(r"'[sS]\b")
-_Read = Callable[[Source, int, int], Iterator[Reading]]
 
 
 def speak(passage: Passage, language: str, lexicon: "Lexicon | None" = None) -> Segment:
@@ -46,13 +47,17 @@ def speak(passage: Passage, language: str, lexicon: "Lexicon | None" = None) -> 
         source.arrived = start + arrived
         source.unclaimed = start + (lexicon.undecided(text[:arrived]) if lexicon else arrived)
         source.decided = source.unclaimed
+    directed = [
+        (start + bisect_left(indices, d.start), start + bisect_left(indices, d.end), d)
+        for d in _merged(passage.directions)
+    ]
     try:
-        readings = list(_read(source, start, language, lexicon))
+        readings = list(_read(source, start, language, lexicon, directed))
     except Exception as error:
         # Only the type is logged: the message may quote the text.
         _log.error("Spoken forms failed with %s; reading as written.", type(error).__name__)
         source.doubt(0)
-        readings = list(other.read(source, start, len(source.text)))
+        readings = list(as_written.RULES.read(source, start, len(source.text)))
     if start:
         readings = [r._replace(start=r.start - start, end=r.end - start) for r in readings]
     decided = max(0, source.decided - start)
@@ -67,6 +72,8 @@ def warm(language: str) -> None:
     for text in ("1st 1,234.5 ", "I am a ", "A", "St. ", "5 - "):
         whole = Passage.whole(text)
         speak(dataclasses.replace(whole, ending=Ending.OPEN, settled=len(text)), language)
+    formula = Passage.whole(r"\alpha")
+    speak(dataclasses.replace(formula, directions=(Direction(0, 6, say_as="math"),)), language)
 
 
 def _context(passage: Passage, *, spaced: bool) -> str:
@@ -76,29 +83,72 @@ def _context(passage: Passage, *, spaced: bool) -> str:
     return f"{before} " if apart else before
 
 
-@functools.cache
-def _reader(module: str) -> _Read:
-    read: _Read = importlib.import_module(f"{__name__}.{module}").read
-    return read
+@functools.lru_cache(maxsize=64)
+def _load(primary: str, region: str) -> Language:
+    module = importlib.import_module(f"{__name__}.{_MODULES.get(primary, 'cldr')}")
+    language: Language = module.load(primary, region)
+    return language
+
+
+def _merged(directions: Iterable[Direction]) -> list[Direction]:
+    """Those that decide a reading. A change of prosody inside one splits it in two."""
+    merged: list[Direction] = []
+    for direction in filter(decides_reading, directions):
+        last = merged[-1] if merged else None
+        continued = (
+            dataclasses.replace(direction, start=last.start, end=last.end, prosody=last.prosody)
+            if last
+            else None
+        )
+        if (
+            last
+            and last.end == direction.start
+            and last.prosody != direction.prosody
+            and continued == last
+        ):
+            merged[-1] = dataclasses.replace(last, end=direction.end)
+        else:
+            merged.append(direction)
+    return merged
 
 
 def _read(
-    source: Source, first: int, language: str, lexicon: "Lexicon | None"
+    source: Source,
+    position: int,
+    language: str,
+    lexicon: "Lexicon | None",
+    directed: list[tuple[int, int, Direction]],
 ) -> Iterator[Reading]:
-    read = _reader(_MODULES.get(languages.primary(language), "other"))
+    """A tag outranks the lexicon, and that the language's rules."""
+    rules = _load(languages.primary(language), source.region)
+    say = functools.partial(_say, language=language)
+    for start, end, direction in directed:
+        if readings := read_directed(direction, source.text, start, end, rules, say):
+            yield from _read_untagged(source, position, start, language, lexicon)
+            if end > source.arrived:
+                source.doubt(start)
+            yield from readings
+            position = end
+    yield from _read_untagged(source, position, len(source.text), language, lexicon)
+
+
+def _read_untagged(
+    source: Source, first: int, stop: int, language: str, lexicon: "Lexicon | None"
+) -> Iterator[Reading]:
+    read = _load(languages.primary(language), source.region).read
     text, position = source.text, first
-    for start, end, entry in lexicon.find(text[first:]) if lexicon else ():
+    for start, end, entry in lexicon.find(text[first:stop]) if lexicon else ():
         start, end = first + start, first + end
         if start < position:
             continue
         yield from read(source, position, start)
         spoken, phonemes = _pronounce(entry, text[start:end], language)
-        if _POSSESSIVE.match(text, end):
+        if _POSSESSIVE.match(text, end, stop):
             end, spoken = end + 2, spoken + "'s"
             phonemes += _possessive_sound(phonemes) if phonemes else ""
         yield Reading(start, end, spoken, phonemes)
         position = end
-    yield from read(source, position, len(text))
+    yield from read(source, position, stop)
 
 
 def _pronounce(entry: "Entry", written: str, language: str) -> tuple[str, str]:

@@ -13,6 +13,7 @@ _OWN_FORMS = {
     **dict.fromkeys("‐‑", "-"),
     **dict.fromkeys("〜∼", "~"),
     **dict.fromkeys("⁄∕", "/"),
+    **{"٫": ".", "٬": "'", "٪": "%"},
     **{"‒": "–", "―": "—", "∶": ":", "˚": "°", "\n": "\n", "\u200c": "\u200c"},
     # These mean more than their compatibility forms do. "1，234" is two numbers.
     **{kept: kept for kept in "，…™℠ºª″№ำຳ⁻⁰¹²³⁴⁵⁶⁷⁸⁹"},

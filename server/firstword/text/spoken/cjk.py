@@ -1,12 +1,16 @@
 """What Mandarin and Japanese read alike, and the English that both may have inside them."""
 
+import datetime
+import functools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from firstword.text.spoken import english
 from firstword.text.spoken.addresses import address_rules
+from firstword.text.spoken.answers import answer_rules
 from firstword.text.spoken.characters import HAN, KANA
+from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import NUMBER, SUPERSCRIPTS, digits_of, roman_value
 from firstword.text.spoken.rules import Found, Reading, Rules, Said, any_of
 from firstword.text.spoken.source import Source
@@ -17,7 +21,7 @@ DASH = r" ?(?:[-–~]|—(?!—)) ?"
 
 
 @dataclass(frozen=True)
-class Language:
+class Habits:
     code: str
     cardinal: Callable[[str], str]
     digits: Callable[[str], str]
@@ -39,7 +43,10 @@ class Language:
         return self.cardinal(written) if whole else self.digits(written)
 
 
-def dates_and_codes(language: Language) -> Rules:
+_DATED = re.compile(r"[期于至到从自间日][是为:は ]?$|[-~]$")
+
+
+def dates_and_codes(language: Habits) -> Rules:
     """These come before a language's own rules."""
     names, cardinal = language.names, language.cardinal
     marks = {mark: names[f"address{mark}"] for mark in "./-_:@+"}
@@ -49,7 +56,9 @@ def dates_and_codes(language: Language) -> Rules:
         said = names["pause"].join(map(language.digits, re.findall(r"\d+", found[0])))
         return names["address+"] + said if found[0][0] == "+" else said
 
-    @rules.add(rf"([12]\d{{3}})([-/.])(1[0-2]|0?[1-9])\2(3[01]|[12]\d|0?[1-9]){END}日?")
+    @rules.add(
+        rf"([12]\d{{3}})([-/.])(1[0-2]|0?[1-9])\2(3[01]|[12]\d|0?[1-9])(?:T(?=\d\d:)|{END}日?)"
+    )
     def date(found: Found) -> Said:
         year = (
             language.digits(found[1]).replace("幺", "一")
@@ -58,6 +67,18 @@ def dates_and_codes(language: Language) -> Rules:
         )
         return f"{year}年{cardinal(found[3].lstrip('0'))}月{cardinal(found[4].lstrip('0'))}日"
 
+    @rules.add(rf"((?:19|20)\d\d)(?:[-/.](0[1-9]|1[0-2])|/([1-9])){END}(?![-年赛学])月?")
+    def month(found: Found) -> Said:
+        if "." in found[0] and (found.precedes(language.counter) or not found.follows(_DATED)):
+            return None
+        year = (
+            language.digits(found[1]).replace("幺", "一")
+            if language.code == "zh"
+            else cardinal(found[1])
+        )
+        return f"{year}年{cardinal((found[2] or found[3]).lstrip('0'))}月"
+
+    rules.say(r"(?<=\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)|(?<=\d:\d\d:\d\d)\.\d+", "")
     rules.add(rf"\+\d{{1,3}}(?:[- ]?\d){{7,12}}+{END}")(in_groups)
     rules.add(rf"(?:\(0\d{{1,4}}\) ?|0\d{{1,4}}[- ])\d{{2,8}}(?:[- ]\d{{3,4}})?{END}")(in_groups)
     rules.add(rf"\d{{3,6}}(?:-\d{{2,8}}){{2,5}}{END}|\d{{3,4}}(?: \d{{4}}){{2,4}}{END}")(in_groups)
@@ -85,7 +106,7 @@ def dates_and_codes(language: Language) -> Rules:
 _SPACE = re.compile(" $")
 
 
-def quantities(language: Language) -> Rules:
+def quantities(language: Habits) -> Rules:
     rules, names, cardinal, count = Rules(), language.names, language.cardinal, language.count
     currencies, units = currency_names(language.code), unit_names(language.code)
     currency, unit = any_of(currencies), any_of(units.keys() - {"in", "d", "um"})
@@ -180,11 +201,21 @@ _NAME_BEFORE = re.compile(r"(?:[A-Za-z]|\d[A-Z])$")
 _DIGIT_AFTER = re.compile(r" ?[$¥€£]?\d")
 _PER_AFTER = re.compile(rf"[{HAN}{KANA}]|(?:kg|km|g|m|h|L)(?![A-Za-z])")
 _PER_BEFORE = re.compile(rf"\d ?(?:[A-Za-z]{{1,3}}|[{HAN}{KANA}]{{1,6}})?$")
+_RELATION = re.compile(r"[=<>≤≥(] ?$")
+_VARIABLE = re.compile(r"(?<![A-Za-z])[a-z][²³]? ?$")
+_WORD_EQUATION = re.compile(r"=[^=，。、,;]{0,24}(?:[^\W\d]{2}|[\w)] ) ?$")
+_TERM = re.compile(r" ?[\w(]")
+# Between nouns a wave dash is a range. After a particle or an interjection it is a tone of voice.
+_NOUN_BEFORE = re.compile(
+    rf"[{HAN}\u30a1-\u30fa](?<![啊呀哦喔噢啦吧呢吗嘛哟呦哈嘿了的好谢你您我滴哒咯喽嗯嗨安迎见油心乐])"
+    r"ー? ?$"
+)
+_NOUN_AFTER = re.compile(rf" ?(?![我你您他她这那请有快祝希])[{HAN}\u30a1-\u30fa]")
 _SIGNED = re.compile(r"[$¥€£]?\d")
 _SIGN_CUE = re.compile(r"[为是到至约温はがで率了]$")
 
 
-def symbols(language: Language) -> Rules:
+def symbols(language: Habits) -> Rules:
     """These come last, and end with any number that is left."""
     rules, names = Rules(), language.names
 
@@ -205,12 +236,22 @@ def symbols(language: Language) -> Rules:
             return names["negative" if signed else "to"]
         if is_minus and found.precedes(_SIGNED) and not found.follows(_NAME_BEFORE):
             return names["negative"]
+        if is_minus and found.follows(_RELATION) and found.precedes(_OPERAND_AFTER):
+            return names["negative"]
+        if is_minus and is_operator(found) and found.follows(_VARIABLE):
+            return names["minus"]
+        if is_minus and found.follows(_WORD_EQUATION) and found.precedes(_TERM):
+            return names["minus"]
+        if found[0] == "~" and found.follows(_NOUN_BEFORE) and found.precedes(_NOUN_AFTER):
+            return names["to"]
         return (
             names["onwards"] or None if found[0] == "~" and found.follows(_AMOUNT_BEFORE) else None
         )
 
     @rules.add(r"[*/]|(?<=\d)[xX](?=\d)|(?<=\d )x(?= \d)")
     def operator(found: Found) -> Said:
+        if found[0] in "*/" and found.follows(_WORD_EQUATION) and found.precedes(_TERM):
+            return names["×" if found[0] == "*" else "÷"]
         if found[0] == "/" and found.follows(_PER_BEFORE) and found.precedes(_PER_AFTER):
             return names["per"]
         if not is_operator(found):
@@ -237,6 +278,7 @@ def symbols(language: Language) -> Rules:
             else names["pause"]
         )
 
+    rules.add(r"\^([a-z])(?![a-z])")(lambda found: names["^"].format(found[1]))
     rules.say(r"(?<=[A-Za-z])\+\+", "plus plus")
     rules.say(r"(?<=[A-G])#", "sharp")
     rules.say(r"(?<![A-Za-z])(?i:vs)(?![A-Za-z])\.?", names["versus"])
@@ -246,7 +288,7 @@ def symbols(language: Language) -> Rules:
     rules.say(r">=", names["≥"])
     rules.add(r"[&@×÷±≈≠≤≥√π∞%]|°[CF]?|(?<![=+])[=+](?![=+>])")(lambda found: names[found[0]])
     rules.add(NUMBER)(lambda found: language.cardinal(found[0]))
-    return rules
+    return Rules(answer_rules(names, language.cardinal), rules)
 
 
 _LATIN_RUN = re.compile(r"[A-Za-z][ -~]*")
@@ -256,7 +298,7 @@ _LOWER_CASE_WORD = re.compile(
 _UNIT_SYMBOLS = unit_names("en").keys() - {"in"} | {"vs"}
 
 
-def read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[Reading]:
+def _read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[Reading]:
     """A number inside an English phrase is English. One beside a mere name ("Python 3") is not."""
     text = source.text
     source.doubt(start)  # Any later word may turn a run of letters into such a phrase.
@@ -272,3 +314,25 @@ def read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[R
         yield from english.read(Source(text), run.start(), stop)
         start = stop
     yield from rules.read(source, start, end)
+
+
+def language_of(habits: Habits, rules: Rules, ordinal: str) -> Language:
+    def spell(characters: str) -> str:
+        if characters.isdigit():
+            return habits.digits(characters)
+        return " ".join(habits.digits(c) if c.isdigit() else c.upper() for c in characters)
+
+    def write_date(date: datetime.date, fields: str) -> str:
+        parts = {"y": f"{date.year}年", "m": f"{date.month}月", "d": f"{date.day}日"}
+        return "".join(part for field, part in parts.items() if field in fields)
+
+    return Language(
+        functools.partial(_read_mixed, rules),
+        lambda written: habits.cardinal(re.sub(r"\.(?=.*\.)", "", written)),
+        lambda value: ordinal.format(habits.cardinal(str(value)).replace("两", "二")),
+        spell,
+        habits.names,
+        "ymd",
+        write_date,
+        comma="，",
+    )

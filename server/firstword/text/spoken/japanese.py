@@ -1,10 +1,10 @@
 """Japanese. Numbers become kanji, from which the phonemiser works out each counter's sound."""
 
-import functools
 import re
 
 from firstword.text.spoken import cjk
 from firstword.text.spoken.cjk import END
+from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import is_digit_string, spell_out
 from firstword.text.spoken.rules import Found, Rules, Said, table, words
 
@@ -41,22 +41,26 @@ def _measure(found: Found, amount: str, unit: str, per: str) -> str:
     return f"{said}毎{per.removesuffix('間')}" if per else said
 
 
-_LANGUAGE = cjk.Language(
+_LANGUAGE = cjk.Habits(
     code="ja",
     cardinal=_cardinal,
     digits=_digits,
     count=_cardinal,
     measure=_measure,
     names=table(
-        """address.=ドット; address/=スラッシュ; address-=ハイフン; address_=アンダーバー;
-        address:=コロン;
-        address@ @=アット; address+ +=プラス; pause=、; to onwards=から; fraction=分の; mixed=と;
-        ratio versus=対;
-        minus negative=マイナス; per=毎; ×=かける; ÷=わる; ==イコール; <=小なり; >=大なり;
-        ≤=小なりイコール;
-        ≥=大なりイコール; ≠=ノットイコール; ≈=およそ; ±=プラスマイナス; √=ルート; π=パイ; ∞=無限大;
-        %=パーセント; ° °C °F=度; & and=アンド; number=ナンバー; ^=の{}乗;
-        rating={best}点中{score}; K=千; M=ミリオン; B=ビリオン"""
+        r"""address.=ドット; address/=スラッシュ; address-=ハイフン; address_=アンダーバー;
+        address:=コロン; address@ @=アット; address+ +=プラス; pause=、; to onwards=から;
+        fraction=分の; mixed=と; ratio versus=対; minus negative=マイナス; per=毎; ×=かける; ÷=わる;
+        ==イコール; <=小なり; >=大なり; ≤=小なりイコール; ≥=大なりイコール; ≠=ノットイコール;
+        ≈=およそ; ±=プラスマイナス; √=ルート; π=パイ; ∞=無限大; %=パーセント; ° °C °F=度;
+        & and=アンド; number=ナンバー; ^=の{}乗; rating={best}点中{score}; K=千; M=ミリオン;
+        B=ビリオン; ✓=まる; ✗=ばつ; star stars=星{}; stars_of={1}点中{0}; \frac={1}分の{0};
+        ||={}の絶対値; \sqrt={0}の{1}乗根; \sum=シグマ; \sum_^=シグマ,{}から{}まで,;
+        \int=インテグラル; \int_^=インテグラル,{}から{}まで,; \lim_=リミット,{},; →=から;
+        approaches=が近づく先は; ⇒=よって; !=の階乗; '=ダッシュ; \log=ログ; \log_=ログ{}の;
+        \sin=サイン; \cos=コサイン; \tan=タンジェント; \binom={}シー{}; \vec=ベクトル{};
+        \bar={}バー; ∠=角; △=三角形; ⊥=垂直; ∥=平行; α=アルファ; β=ベータ; γ=ガンマ; θ=シータ;
+        Δ δ=デルタ; λ=ラムダ; μ=ミュー; σ=シグマ; ω=オメガ; ρ=ロー"""
     ),
     code_cue=re.compile(
         r"(?:番号|コード|電話|内線|ダイヤル|パスワード|〒|下\d桁|TEL|FAX|ID|PIN)[はがを:、 ]{0,3}$"
@@ -113,9 +117,8 @@ def _postcode(found: Found) -> Said:
     return "、".join(map(_digits, found[0].split("-")))
 
 
-read = functools.partial(
-    cjk.read_mixed,
-    Rules(
+def load(language: str, region: str) -> Language:
+    rules = Rules(
         cjk.dates_and_codes(_LANGUAGE), _RULES, cjk.quantities(_LANGUAGE), cjk.symbols(_LANGUAGE)
-    ),
-)
+    )
+    return cjk.language_of(_LANGUAGE, rules, "{}番目")

@@ -1,10 +1,10 @@
 """Mandarin, in simplified or traditional characters."""
 
-import functools
 import re
 
 from firstword.text.spoken import cjk
 from firstword.text.spoken.cjk import DASH, END
+from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import NUMBER, is_digit_string, spell_out
 from firstword.text.spoken.rules import Found, Rules, Said, table
 
@@ -60,21 +60,27 @@ _MEASURE_WORDS = (
     "|年(?![级級])|小时|小時|分|公[里斤顷升分]|[厘毫纳]米|毫[升克秒安]|平[方米]|立方|"
     "英[里尺寸镑]|[美欧日港]元|星期|[大小汤茶][勺匙杯碗块]|摄氏度"
 )
-_LANGUAGE = cjk.Language(
+_LANGUAGE = cjk.Habits(
     code="zh",
     cardinal=_cardinal,
     digits=_digits,
     count=_count,
     measure=_measure,
     names=table(
-        """address.=点; address/=斜杠; address-=杠; address_=下划线; address:=冒号; address@ @=at;
+        r"""address.=点; address/=斜杠; address-=杠; address_=下划线; address:=冒号; address@ @=at;
         address+ +=加; pause=，; to=到; onwards=; fraction=分之; mixed=又; ratio=比; minus=减;
         negative=负;
         per=每; ×=乘; ÷=除以; ==等于; <=小于; >=大于; ≤=小于等于; ≥=大于等于; ≠=不等于; ≈=约等于;
         ±=正负;
         √=根号; π=派; ∞=无穷大; %=百分号; °=度; °C=摄氏度; °F=华氏度; &=和; and=and; versus=对;
         number=第;
-        ^2=的平方; ^3=的立方; ^=的{}次方; rating={score}分，满分{best}; K=千; M=百万; B=十亿"""
+        ^2=的平方; ^3=的立方; ^=的{}次方; rating={score}分，满分{best}; K=千; M=百万; B=十亿;
+        ✓=是; ✗=否; star stars={}星; stars_of={}星，满分{}星; \frac={1}分之{0}; ||={}的绝对值;
+        \sqrt={0}的{1}次方根; ∛={0}的立方根; \sum=求和; \sum_^=从{}到{}求和,; \int=积分;
+        \int_^=从{}到{}积分,; \lim_=当{}时的极限,; approaches=趋近于; →=到; ⇒=所以; !=的阶乘; '=撇;
+        \log_=以{}为底的对数; \binom={}选{}; \vec=向量{}; \bar={}拔; ∠=角; △=三角形; ⊥=垂直于;
+        ∥=平行于; ∈=属于; ∪=并; ∩=交; \mod=模; …=等等; α=阿尔法; β=贝塔; γ=伽马; θ=西塔; Δ δ=德尔塔;
+        λ=兰姆达; μ=缪; σ=西格玛; ω=欧米伽; ρ=柔"""
     ),
     code_cue=re.compile(
         r"(?:[码碼号號]|电话|電話|手机|手機|热线|熱線|专线|客服|[拨撥]打?|致[电電]|打|分机|"
@@ -153,12 +159,41 @@ def _room(found: Found) -> Said:
     return _digits(found[0])
 
 
-_DATE_AFTER = re.compile(r" ?(?:\(?(?:周|星期)|[上下]午|晚|当天|起|截止|之?前|\d\d?:)")
+_CALLED = re.compile(
+    r" ?(?:打.?电话|报警|求助|咨询|联系|转人工|发短信|去?电)|(?:或者?|和|、)\d{3,5}打"
+)
+
+
+@_RULES.add(r"(?:1[12]\d|1[02]\d{3}|9[56]\d{3})(?!\d|[.,]\d)")
+def _service_number(found: Found) -> Said:
+    asked = found.follows(_CONTACT) and not found.precedes(_LANGUAGE.counter)
+    return _digits(found[0]) if asked or found.precedes(_CALLED) else None
+
+
+_CONTACT = re.compile(
+    r"(?:联系|咨询|求助|呼叫|[叫找问]|通过|登录|下载|打开|铁路|移动|联通|电信) ?$"
+)
+_DATE_BEFORE = re.compile(
+    r"(?:日期|时间|期限|生日|截止|截至|有效期|定在|定于|安排在|改到|推迟到|预计|将[于在]|[今明后]天|[从自于])"
+    r"[是为在到至: ]{0,2}$|\d/\d\d? ?[-~到至] ?$"
+)
+_PART_OF = re.compile(r" ?(?:的[人学]|[杯勺个处])")
+_DATE_AFTER = re.compile(
+    r" ?(?:[-~到至]\d\d?/|[号日]|发货|送达|出发|开始|到期|那天|"
+    r"\(?(?:周|星期)|[上下]午|晚|当天|起|截止|之?前|\d\d?:)"
+)
 
 
 @_RULES.add(rf"(1[0-2]|0?[1-9])/(3[01]|[12]\d|0?[1-9]){END}")
 def _short_date(found: Found) -> Said:
-    if found.precedes(_DATE_AFTER) or found[0][0] == "0":
+    dated = found.follows(_DATE_BEFORE) or (
+        int(found[2]) > 12 and int(found[2]) % 5 and found[2] not in ("16", "24")
+    )
+    if (
+        found.precedes(_DATE_AFTER)
+        or found[0][0] == "0"
+        or (dated and not found.precedes(_PART_OF))
+    ):
         return f"{_whole(int(found[1]))}月{_whole(int(found[2]))}日"
     return None
 
@@ -197,13 +232,13 @@ _LAST_RULES.add(rf"{NUMBER}(?<=\.\d0)(?= ?元)")(
 )
 _LAST_RULES.say(r"(?<=\d)\+(?![ ]?[\d(a-z])", "多")
 
-read = functools.partial(
-    cjk.read_mixed,
-    Rules(
+
+def load(language: str, region: str) -> Language:
+    rules = Rules(
         cjk.dates_and_codes(_LANGUAGE),
         _RULES,
         cjk.quantities(_LANGUAGE),
         _LAST_RULES,
         cjk.symbols(_LANGUAGE),
-    ),
-)
+    )
+    return cjk.language_of(_LANGUAGE, rules, "第{}")

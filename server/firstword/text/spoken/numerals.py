@@ -2,6 +2,7 @@
 
 import functools
 import re
+from decimal import Decimal
 
 from unicode_rbnf import RbnfEngine
 
@@ -17,8 +18,12 @@ _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000
 _engine = functools.cache(RbnfEngine.for_language)
 
 
-def spell_out(value: int, language: str, ruleset: str = "cardinal") -> str:
-    return "".join(_engine(language).iter_format_number(value, f"spellout-{ruleset}"))
+def spell_out(value: int | Decimal, language: str, ruleset: str = "cardinal") -> str:
+    if isinstance(value, Decimal):  # Only some rulesets have decimals, so the engine chooses.
+        words = _engine(language).format_number(value).text
+    else:
+        words = "".join(_engine(language).iter_format_number(value, f"spellout-{ruleset}"))
+    return words.replace("\xad", "").replace("\u200b", "")  # Places to break a line.
 
 
 def is_digit_string(whole: str) -> bool:
@@ -33,3 +38,8 @@ def digits_of(text: str) -> str:
 def roman_value(numeral: str) -> int:
     values = [_ROMAN_VALUES[letter] for letter in numeral]
     return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
+
+
+def in_threes(code: str) -> list[str]:
+    """The groups in which a long code is said. None is a single character."""
+    return re.findall(r".{3}(?=..)|.+", code) if len(code) > 5 else [code]

@@ -168,7 +168,7 @@ def any_of(words: Iterable[str]) -> str:
 def table(source: str) -> dict[str, str]:
     """Reads "a b=one; c=two words" as {"a": "one", "b": "one", "c": "two words"}."""
     rows = (row.rpartition("=") for row in source.split(";"))
-    return {key: value.strip() for keys, _, value in rows for key in keys.split()}
+    return {key: " ".join(value.split()) for keys, _, value in rows for key in keys.split()}
 
 
 def words(source: str) -> list[str]:

@@ -89,6 +89,31 @@ _STREET = r"(?:[A-Z][a-z]+|\d+[a-z]{2}) (?:St|Street|Ave|Avenue|Rd|Road|Blvd|Bou
 RULES.add(rf"(?<=\d )([NSEW])\.?(?= {_STREET})")(lambda found: COMPASS[found[1]])
 
 
+_WEATHER = re.compile(
+    r"(?i)\b(?:winds?|gust\w*|breeze|heading|head|bearing|facing|faces|moving|direction|swell|"
+    r"miles?|km)\b[^.]{0,32}$|\d ?(?:mph|km/h|kts?|knots|°) $"
+)
+_WIND_AFTER = re.compile(
+    r" (?:winds?|breeze|gusts?|swell|corner|at \d|\d+[-\d]* ?(?:mph|km/h|k[nt]))"
+)
+_ON_STREET = re.compile(r"\b(?:St|Street|Ave|Avenue|Rd|Road|Blvd)\.?,? $|\d $")
+
+
+@RULES.add(r"(?:[NS]?[NS][EW]|[EW][NS][EW]|[NSEW])(?![\w&'-]|\.\w|/[A-Z]\b)")
+def _compass_point(found: Found) -> Said:
+    if len(found[0]) == 1 and found.follows(_AFTER_NUMBER):
+        return None
+    named = found.follows(_WEATHER) or (len(found[0]) == 2 and found.follows(_ON_STREET))
+    if not (named or found.precedes(_WIND_AFTER)):
+        return None
+    return "-".join(
+        filter(
+            None, ("".join(map(COMPASS.get, part, part)) for part in (found[0][:-2], found[0][-2:]))
+        )
+    )
+
+
+_AFTER_NUMBER = re.compile(r"\d ?$")
 _AFTER_LOWER_CASE_NOUN = re.compile(
     r"(?i)\b(?:vitamin|plan|option|type|grade|class|an?|letter|point) $"
 )

@@ -11,6 +11,7 @@ from firstword.text.spoken.english.numbers import (
     spell,
     spell_code,
 )
+from firstword.text.spoken.language import CODE_RATE
 from firstword.text.spoken.numerals import NUMBER, ROMAN, roman_value
 from firstword.text.spoken.rules import Found, Part, Rules, Said, any_of, words
 
@@ -68,7 +69,7 @@ _REST = Rules()
 def _group(found: Found) -> Said:
     if found["group"] == "800" and found.precedes(_TOLL_FREE):
         return Part("eight hundred,", _REST, ends_word=True)
-    spoken, rate = spell_code(found["group"])
+    spoken, rate = spell_code(found["group"]), 1.0 if found["group"].isdigit() else CODE_RATE
     if found.precedes(_MORE):
         return Part(f"{spoken},", _REST, ends_word=True, rate=rate)
     return Part(spoken, rate=rate)
@@ -185,6 +186,32 @@ def _room(found: Found) -> Said:
 _VERSION_CUE = re.compile(
     r"(?:\b(?i:version|python|release|section|ver\.?)|OS|Ubuntu|Android|Node) $"
 )
+
+
+_HOST = re.compile(r"(?:\d\.\d+\.\d+|localhost|\])$")
+
+
+@RULES.add(r"([:/])(\d{1,5})\b")
+def _port_or_mask(found: Found) -> Said:
+    if not found.follows(_HOST):
+        return None
+    return f"colon {digits(found[2])}" if found[1] == ":" else f"slash {cardinal(found[2])}"
+
+
+@RULES.add(r"(?:(?<=\*)|(?<=\*#))(?<!\d\*)(?<!\d \*)\d{2,6}(?=[#* .,]|$)")
+def _star_code(found: Found) -> Said:
+    return digits(found[0]) if found.follows(_STAR_CODE) else None
+
+
+_STAR_CODE = re.compile(r"(?:^|[A-Za-z:,] )\*#?$")
+_MODEL = re.compile(
+    r"(?:\b[A-Za-z]{1,4}\d{1,4}[A-Za-z]{0,2}|\b[A-Z]{2,4})-$|\b(?:Ryzen|Ultra) \d[ -]$"
+)
+
+
+@RULES.add(r"\d{3,5}(?=[A-Z]{1,3}\d?\b|[^\w%]|$)(?![.,]\d)")
+def _model_number(found: Found) -> Said:
+    return in_pairs(found[0]) if found.follows(_MODEL) and not _is_cued(found) else None
 
 
 @RULES.add(r"([vV](?=\d))?(\d++(?:\.(?:\d++|x\b))*+)")

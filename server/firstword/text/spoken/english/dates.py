@@ -15,14 +15,20 @@ from firstword.text.spoken.rules import Found, Rules, Said, any_of, words
 
 RULES = Rules()
 
-_MONTHS = words(
+MONTHS = words(
     "January February March April May June July August September October November December"
 )
 _DAYS = words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
-_NAMES = {name[:3]: name for name in _MONTHS + _DAYS}
+_NAMES = {name[:3]: name for name in MONTHS + _DAYS}
 _SHORT_MONTH = r"(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b"
 _SHORT_DAY = r"(?:Mon|Tues?|Weds?|Thu(?:rs?)?|Fri|Sat|Sun)\b"
-_MONTH = rf"(?:{any_of(_MONTHS)}\b|{_SHORT_MONTH})"
+# In lower case, "may" and "march" are more often verbs.
+_LOWER_CASE = [name.lower() for name in MONTHS if name not in ("May", "March")]
+_SHORT_LOWER_CASE = r"(?:jan|feb|apr|aug|sept?|oct|nov|dec)\b"
+_MONTH = (
+    rf"(?:{any_of(MONTHS + _LOWER_CASE)}\b|{_SHORT_MONTH}|{_SHORT_LOWER_CASE}|"
+    r"(?<=\bon )ma(?:y|rch)\b)"
+)
 _NAME = rf"(?:{_MONTH}|{any_of(_DAYS)}\b|{_SHORT_DAY})"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _END = r"(?![\w%]|[.,:/]\d)"
@@ -46,7 +52,7 @@ _NOT_A_DATE = re.compile(r" (?:of|cups?|tsp|tbsp|inch|tank|power|speed|scale)\b"
 _RATIO_CUE = re.compile(r"(?i)\b(?:ratio|scale|odds|score|diluted?)\b[^.,]{0,16}$")
 _RATIO_AFTER = re.compile(r" (?:ratio|scale|odds|aspect|dilution|split|mix)")
 _CLOCK_CUE = re.compile(r"\b(?:at|by|until|from|since|now|currently) $|\d[T ]$")
-_ZONE = re.compile(r" ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b")
+_ZONE = re.compile(r" ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b|[-+]\d\d:?\d\d(?!:)")
 
 
 @RULES.add(rf"({_SHORT_MONTH}|{_SHORT_DAY})(\.(?= ?[-–,\d]| [a-z]| {_MONTH}))?")
@@ -57,22 +63,19 @@ def _short_name(found: Found) -> Said:
     return _NAMES[found[1][:3]]
 
 
-_AFTER_NAME = re.compile(rf"\b{_NAME}\.? ?$")
+_AFTER_NAME = re.compile(rf"\b{_NAME}\.? ?(?:\d\d?(?:st|nd|rd|th)?,? ?)?(?:\d{{4}} ?)?$|\d$")
+RULES.add(rf"({_SHORT_LOWER_CASE})\.?(?= \d)")(lambda f: _NAMES[f[1][:3].title()])
 
 
-@RULES.add(rf"[-–](?= ?{_NAME})")
+@RULES.add(rf"[-–—](?= ?(?:{_DAY}(?:st|nd|rd|th)? )?{_NAME})")
 def _range_of_names(found: Found) -> Said:
-    return (
-        "to"
-        if found.follows(_AFTER_NAME) or found.match.string[found.match.start() - 1].isdigit()
-        else None
-    )
+    return "to" if found.follows(_AFTER_NAME) else None
 
 
 def _date(found: Found, month: str, day: str, written_year: str = "") -> Said:
     if not (1 <= int(month) <= 12 and 1 <= int(day) <= 31):
         return None
-    name = _MONTHS[int(month) - 1]
+    name = MONTHS[int(month) - 1]
     if found.region in COMMONWEALTH:
         said = f"{'' if found.follows(_AFTER_THE) else 'the '}{ordinal(day)} of {name}"
     else:
@@ -98,7 +101,7 @@ def _year_last(found: Found) -> Said:
 def _short_date(found: Found) -> Said:
     month, day = found[1], found[2]
     if len(day) == 4:
-        return f"{_MONTHS[int(month) - 1]} {year(day)}" if 1 <= int(month) <= 12 else None
+        return f"{MONTHS[int(month) - 1]} {year(day)}" if 1 <= int(month) <= 12 else None
     # Nobody measures in fifteenths, nor scores out of them.
     odd_part = len(day) == 2 and day not in ("10", "12", "16", "20", "25", "30") and int(month) < 13
     is_date = month[0] == "0" or (odd_part and found[0] != "9/11") or found.follows(_DATE_CUE)
@@ -120,7 +123,25 @@ def _time_with_meridiem(found: Found) -> Said:
 _SHARED_MERIDIEM = re.compile(rf" ?(?:[-–]|to|and) ?\d\d?(?::\d\d)? ?{_MERIDIEM}| o'clock| noon")
 
 
-@RULES.add(r"(?<!\d:)(\d\d?):([0-5]\d)(?::([0-5]\d))?(?!\d|:\d)(?:h\b| ?hrs\b)?")
+@RULES.add(
+    r"(?:(?<=:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})|(?<=UTC)|(?<=GMT)|(?<=:\d\d ))"
+    r"([-+−])(\d\d?)(?::?([0-5]\d))?(?![\d:]| ?[AaPp]\.?[Mm])"
+)
+def _offset(found: Found) -> Said:
+    named = found.follows(_UTC)
+    if not (named or (found[3] and found.follows(_STAMP))):
+        return None
+    if not int(found[2] + found[3]):
+        return "" if named else "UTC"
+    amount = _clock(found[2], found[3], "", on_the_hour="")
+    return f"{'' if named else 'UTC'} {'plus' if found[1] == '+' else 'minus'} {amount}"
+
+
+_UTC = re.compile("(?:UTC|GMT)$")
+_STAMP = re.compile(r"\d[T ]\d\d:\d\d:\d\d(?:\.\d+)? ?$|\dT\d\d:\d\d$")
+
+
+@RULES.add(r"(?<!\d:)(\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.\d++)?)?(?!\d|:\d)(?:h\b| ?hrs\b)?")
 def _time(found: Found) -> Said:
     hours, minutes, seconds = found[1], found[2], found[3]
     if found.follows(_RATIO_CUE) or found.precedes(_RATIO_AFTER):
@@ -128,7 +149,7 @@ def _time(found: Found) -> Said:
     if seconds and not (found.follows(_CLOCK_CUE) or found.precedes(_ZONE)):
         parts = zip((hours, minutes, seconds), ("hour", "minute", "second"), strict=True)
         return " ".join(_count(value, unit) for value, unit in parts if int(value)) or "zero"
-    if (hours, minutes) in (("00", "00"), ("0", "00"), ("24", "00")) and not seconds:
+    if int(hours) in (0, 24) and not int(minutes + seconds):
         return "midnight"
     on_the_hour = "o'clock" if 1 <= int(hours) <= 12 else "hundred"
     return _clock(hours, minutes, seconds, "" if found.precedes(_SHARED_MERIDIEM) else on_the_hour)
@@ -167,7 +188,7 @@ def _decade(found: Found) -> Said:
 
 
 RULES.add(r"(?:(?<=nder-)|(?<=ver-))(\d\d?)s\b")(lambda found: plural(cardinal(found[1])))
-RULES.say(r"(?<=:\d\d)Z\b", "UTC")
+RULES.say(r"(?:(?<=:\d\d)|(?<=\.\d{3})|(?<=\.\d{6}))Z\b", "UTC")
 
 
 @RULES.add(r"(?<!\w)'(\d\d)(?![\w'])")

@@ -66,8 +66,5 @@ def spell(letters: str) -> str:
     return " ".join(letter.upper() for letter in letters if letter.isalpha()).replace("A", "A-")
 
 
-def spell_code(characters: str) -> tuple[str, float]:
-    """Letters and digits one by one, and the rate to say them at."""
-    if characters.isdigit():
-        return digits(characters), 1.0
-    return " ".join(digits(c) if c.isdigit() else spell(c) for c in characters), 1.0
+def spell_code(characters: str) -> str:
+    return " ".join(digits(c) if c.isdigit() else spell(c) for c in characters)

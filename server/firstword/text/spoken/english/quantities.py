@@ -12,8 +12,16 @@ from firstword.text.spoken.units import currency_names, unit_names
 RULES = Rules()
 
 _CURRENCIES, _HUNDREDTHS = currency_names("en"), currency_names("hundredth")
-_UNITS = unit_names("en") | table(
-    "C=degree Celsius/degrees Celsius; F=degree Fahrenheit/degrees Fahrenheit"
+_UNITS = (
+    unit_names("en")
+    | table("C=degree Celsius/degrees Celsius; F=degree Fahrenheit/degrees Fahrenheit")
+    | table(
+        """inHg=inch of mercury/inches of mercury; mbar=millibar; lx=lux/lux;
+        ppb=part per billion/parts per billion; dBm=D B M/D B M; dBA=decibel; kVA=K V A-/K V A-;
+        μSv=microsievert; gpm GPM=gallon per minute/gallons per minute;
+        cfm CFM=cubic foot per minute/cubic feet per minute; BTU Btu=B T U; μF=microfarad;
+        MJ=megajoule; kN=kilonewton; nmi=nautical mile"""
+    )
 )
 _SCALES = table("k K=thousand; m M mn MM mil=million; b B bn Bn=billion; T tn=trillion")
 _CURRENCY, _UNIT = any_of(_CURRENCIES), any_of(_UNITS)
@@ -98,7 +106,7 @@ def _height(found: Found) -> Said:
 _OPEN_QUOTE = re.compile(r'(?<!\d)"[^"]*$')
 
 
-@RULES.add(rf'({NUMBER})(?:″|"(?= [a-z]))')
+@RULES.add(rf'({NUMBER})(?:″|"(?= [A-Za-z\d]|[.,x×]))')
 def _inches(found: Found) -> Said:
     if found.follows(_OPEN_QUOTE):
         return None
@@ -161,8 +169,12 @@ _POWER = re.compile(r"(?i)\dV|\d V|volt|amp|current|charg|fuse|circuit|breaker|d
 _NO_METERS = re.compile(r" (?:people|users|views|followers|copies|subscribers|downloads|years)")
 _STREET_AFTER = re.compile(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2}\b)")
 _HIGHWAY = re.compile(r"(?:[A-Z]-|Highway |Route )$")
-_AFTER_HOURS = re.compile(r"\d ?h(?:rs?)? ?$")
+_AFTER_HOURS = re.compile(
+    r"(?i)\d ?h(?:rs?)? ?$|\b(?:timer|countdown|wait|takes?|took|lasts?|ETA|every)\b[a-z :]{0,16}$"
+)
+_BEFORE_SECONDS = re.compile(r" ?\d\d?s\b| ago\b")
 _HOURS = re.compile(r" ?\d+h")
+_DIVISOR = re.compile(r" (?:\d|[b-z]\b)")
 
 
 def _unit(found: Found, singular: bool) -> str | None:
@@ -170,6 +182,8 @@ def _unit(found: Found, singular: bool) -> str | None:
     unit, gap = found["unit"].replace(" ", ""), found["gap"]
     name = _UNITS.get(unit, f"{unit}/{unit}")
     power = _POWERS.get(found["kind"] or found["power"], "")
+    if unit == "%" and gap and found.precedes(_DIVISOR):
+        return None
     if not power:
         if unit not in _UNITS or (
             len(unit) == 1 and unit.isupper() and found.follows(_NAME_BEFORE)
@@ -185,7 +199,7 @@ def _unit(found: Found, singular: bool) -> str | None:
             return None
         if unit in ("d", "t", "N", "J", "um", "ha") and gap != " " and not found.precedes(_HOURS):
             return None
-        if unit == "m" and found.follows(_AFTER_HOURS):
+        if unit == "m" and (found.follows(_AFTER_HOURS) or found.precedes(_BEFORE_SECONDS)):
             name = _UNITS["min"]
         elif unit == "m" and found.precedes(_NO_METERS):
             name = "million/million"
@@ -244,7 +258,7 @@ _PER = re.compile(r"\b(?:per|an?|one|each|every) $")
 
 
 @RULES.add(
-    r"(?:[kc]m|kg|mg|m[lL]|lbs|oz|kWh|mph|kcal|tb?sp|hrs|mins|mmHg|Mbps|[kMG]?Hz|[°º][CF])\b"
+    r"(?:[kc]m|kg|mg|m[lL]|lbs|oz|kWh|mph|kcal|tb?sp|hrs|mins|mmHg|inHg|hPa|Mbps|[kMG]?Hz|[°º][CF])\b"
 )
 def _bare_unit(found: Found) -> Said:
     return _named(_UNITS[found[0]], singular=bool(found.follows(_PER)))
@@ -269,6 +283,27 @@ _NOT_COUNTED = re.compile(
     r"(?! [a-z])| (?:run|race|resolution|video|display|screen|monitor|gold|plan|model|at|in|"
     r"and|or|is)"
 )
+
+
+_LIGHT = re.compile(
+    r"(?i)\b(?:lamps?|lights?|bulbs?|warm|cool|white|daylight|colou?r|temperature|boils?|melts?|"
+    r"kelvin|absolute zero)\b[^.$]*$"
+)
+
+
+@RULES.add(rf"({NUMBER})( ?K|k)\b")
+def _kelvin(found: Found) -> Said:
+    """Nobody writes millions as thousands of thousands."""
+    if found[0] in ("4K", "8K") or not (
+        found.follows(_LIGHT) or re.fullmatch(r"[1-9],?\d00", found[1])
+    ):
+        return None
+    return [cardinal(found[1]), "kelvin"]
+
+
+@RULES.add(r"(\d{1,3})'(?= (?:[x×]|by|tall|long|wide|high|deep)\b)|(?<=[x×] )(\d{1,3})'")
+def _feet(found: Found) -> Said:
+    return [cardinal(found[1] or found[2]), _named(_UNITS["ft"], found[0] == "1'")]
 
 
 @RULES.add(rf"({NUMBER})([kKMB]|bn)\b")

@@ -1,4 +1,4 @@
-"""Any other language: numbers and meaningful symbols are left to its phonemiser."""
+"""What is left to the phonemiser as it stands, where we have no words for it."""
 
 from firstword.text.spoken.rules import Rules
 
@@ -11,6 +11,9 @@ _AS_WRITTEN = [
     r"(?<=\w )[<>](?= \w)|(?:(?<=\d)|(?<=\d ))[*/^<>](?= ?\d)",
 ]
 
-_RULES = Rules()
-_RULES.add("|".join(_AS_WRITTEN))(lambda found: found[0])
-read = _RULES.read
+RULES = Rules()
+RULES.add("|".join(_AS_WRITTEN))(lambda found: found[0])
+
+# Ordinals and case endings, as in "3. maj" and "5'te", which espeak-ng often knows.
+INFLECTED_NUMBERS = Rules()
+INFLECTED_NUMBERS.add(r"\d{1,3}\.(?= [^\W\d])|\d{1,4}['-][^\W\d_]{1,6}\b")(lambda found: found[0])
