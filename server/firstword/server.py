@@ -3,11 +3,9 @@
 import asyncio
 import contextlib
 import logging
-import resource
 import signal
 from collections.abc import Awaitable, Callable
 
-from firstword.core import limits
 from firstword.core.health import Health
 from firstword.core.service import Service
 from firstword.errors import FirstwordError
@@ -18,6 +16,7 @@ from firstword.telemetry import Telemetry
 from firstword.transports import Transport
 from firstword.transports.grpc.server import GrpcTransport
 from firstword.transports.health_file import HealthFile
+from firstword.transports.limits import raise_open_files
 from firstword.transports.security import Security, Tls
 from firstword.transports.tasks import first_to_end
 from firstword.voice_loader import VoiceLoader
@@ -32,7 +31,7 @@ async def serve(settings: Settings) -> None:
     """Runs until SIGTERM or SIGINT. Threads that cannot be stopped may be left running."""
     loop = asyncio.get_running_loop()
     loop.set_exception_handler(log_loop_error)
-    _allow_a_socket_for_every_stream()
+    raise_open_files()
     share_heaps()
     server = Server(settings)
     loop.add_signal_handler(signal.SIGTERM, server.stop.set)
@@ -44,10 +43,20 @@ async def serve(settings: Settings) -> None:
 class Server:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._security = settings, _security(settings)
-        self.service = Service(settings.cache_mb << 20, rate_limit=settings.rate_limit)
+        self.service = Service(
+            settings.cache_mb << 20,
+            rate_limit=settings.rate_limit,
+            share_cache=settings.share_cache,
+            memory_bytes=settings.request_memory_mb and settings.request_memory_mb << 20,
+        )
         self._telemetry = Telemetry(self.service, prometheus=bool(settings.metrics))
         self._health = Health(self.service)
         self._loader = VoiceLoader(self.service, settings)
+        self._fetcher = None
+        if settings.fetch_voices:
+            from firstword.voice_fetcher import VoiceFetcher
+
+            self._fetcher = VoiceFetcher(self.service, settings, self._loader)
         self.transports = self._bind()
         self.stop, self.reload, self._hurry = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
@@ -73,18 +82,21 @@ class Server:
     def _bind(self) -> dict[str, Transport]:
         """By the log field that gives each one's address. Only those asked for are imported."""
         service, settings, security = self.service, self._settings, self._security
-        if settings.zeroconf and not settings.wyoming:
-            raise FirstwordError("--zeroconf announces the Wyoming address: give --wyoming as well")
+        if (settings.zeroconf or settings.fetch_voices) and not settings.wyoming:
+            flag = "--zeroconf" if settings.zeroconf else "--fetch-voices"
+            raise FirstwordError(f"{flag} is for Home Assistant: give --wyoming as well")
         bound: dict[str, Transport] = {"address": GrpcTransport(service, settings.listen, security)}
         if settings.wyoming:
             from firstword.transports.wyoming.server import WyomingTransport
 
-            bound["wyoming"] = WyomingTransport(service, settings.wyoming, settings.zeroconf)
+            bound["wyoming"] = WyomingTransport(
+                service, settings.wyoming, settings.zeroconf, security, self._fetcher
+            )
         if settings.http:
             from firstword.transports.http.server import HttpTransport
 
             bound["http"] = HttpTransport(
-                service, settings.http, settings.allowed_origins, security
+                service, settings.http, settings.allowed_origins, security, settings.public_lists
             )
         if settings.metrics and (metrics := self._telemetry.metrics):
             from firstword.transports.metrics_server import MetricsTransport
@@ -97,12 +109,19 @@ class Server:
         return bound
 
     async def _load_and_serve(self) -> None:
-        await self._loader.load()
+        await self._load()
         await self._set_serving(True)
         addresses = {name: transport.address for name, transport in self.transports.items()}
-        fields = {**addresses, "voices": list(self.service.voices.by_name)}
+        if "http" in addresses and not addresses["http"].startswith("unix:"):
+            addresses["playground"] = _url(addresses["http"], tls=bool(self._security.tls))
+        fields = {**addresses, "voices": [voice.name for voice in self.service.voices.listing]}
         log.info("serving", extra={"fields": fields})
         await first_to_end(self._watch_health(), self._reload_when_asked())
+
+    async def _load(self) -> list[str]:
+        if self._fetcher:
+            await self._fetcher.read_catalogue()
+        return await self._loader.load()
 
     async def _watch_health(self) -> None:
         while True:
@@ -122,7 +141,7 @@ class Server:
             try:
                 if self._security.tls:
                     self._security.tls.reload()
-                changed = await self._loader.load()
+                changed = await self._load()
             except FirstwordError as error:
                 log.error("reload failed", extra={"fields": {"cause": str(error)}})
             except Exception:  # Whatever a new file does, the voices in service go on.
@@ -138,29 +157,20 @@ class Server:
 
 
 def _security(settings: Settings) -> Security:
-    """Refuses an exposed address before any is bound."""
     tls = None
     if settings.tls_cert and settings.tls_key:
         tls = Tls(settings.tls_cert, settings.tls_key, settings.tls_client_ca)
     elif settings.tls_cert or settings.tls_key or settings.tls_client_ca:
         raise FirstwordError("TLS needs both --tls-cert and --tls-key: give the missing one")
-    security = Security(settings.token, tls, settings.allow_unauthenticated)
-    security.check_exposure("--listen", settings.listen)
-    for flag, address in (("--http", settings.http), ("--metrics", settings.metrics)):
-        if address:
-            security.check_exposure(flag, address)
-    if settings.wyoming:
-        security.check_exposure("--wyoming", settings.wyoming, can_authenticate=False)
-    return security
+    return Security(settings.token, tls, settings.allow_unauthenticated)
+
+
+def _url(address: str, *, tls: bool) -> str:
+    """One that a browser on this machine can open."""
+    host, _, port = address.rpartition(":")
+    host = "localhost" if host in ("0.0.0.0", "[::]") else host
+    return f"{'https' if tls else 'http'}://{host}:{port}/"
 
 
 async def _until(event: asyncio.Event) -> None:
     await event.wait()
-
-
-def _allow_a_socket_for_every_stream() -> None:
-    """The usual soft limit of 1,024 files would be reached before the limit on streams."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 4 * limits.STREAMS if hard < 0 else min(4 * limits.STREAMS, hard)
-    if 0 <= soft < wanted:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -4,10 +4,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from firstword.core.presets import Preset
 from firstword.engines.engine import EngineSettings
 
-DEFAULT_VOICE = "en_US-ljspeech-medium"
+DEFAULT_VOICE = "heart"
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+VOICE_SUFFIXES = (".onnx", ".bin", ".toml")
 
 
 def default_cache_dir() -> Path:
@@ -18,12 +20,18 @@ def default_cache_dir() -> Path:
 class Settings:
     engines: EngineSettings
     voices: tuple[str, ...] = (DEFAULT_VOICE,)
+    defaults: Preset = field(default_factory=Preset)
+    config: Path | None = None
+    fetch_voices: int = 0
     listen: str = DEFAULT_ADDRESS
     wyoming: str | None = None
     zeroconf: bool = False
     http: str | None = None
     allowed_origins: tuple[str, ...] = ()
+    public_lists: bool = False
     cache_mb: int = 16
+    share_cache: bool = False
+    request_memory_mb: int | None = None
     lexicon: Path | None = None
     warm_phrases: Path | None = None
     metrics: str | None = None

@@ -11,6 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2_grpc
 
 from firstword.errors import FirstwordError, Status
 from firstword.server import Server
+from firstword.transports.endpoints import Endpoint
 from firstword.transports.security import Security, Tls
 from firstword_client import AsyncClient
 from firstword_client.v1 import speech_pb2 as wire
@@ -59,6 +60,7 @@ async def test_every_http_path_but_health_and_the_page_needs_the_token():
             ("POST", live.url("http", "/v1/audio/speech")),
             ("GET", live.url("http", "/v1/audio/voices")),
             ("GET", live.url("http", "/v1/models")),
+            ("GET", live.url("http", "/v1/audio/models")),
             ("GET", live.url("metrics", "/metrics")),
         ]
         for method, url in closed:
@@ -66,6 +68,19 @@ async def test_every_http_path_but_health_and_the_page_needs_the_token():
             assert await status(method, url, f"Bearer {TOKEN}") == 200
         for port, path in (("http", "/health"), ("metrics", "/health"), ("http", "/")):
             assert await status("GET", live.url(port, path)) == 200
+
+
+async def test_a_flag_opens_the_lists_that_open_webui_asks_for():
+    async with (
+        running(token=TOKEN, http=ANY_PORT, public_lists=True) as live,
+        aiohttp.ClientSession(live.url("http", "")) as session,
+    ):
+        [voice] = (await (await session.get("/v1/audio/voices")).json())["voices"]
+        [model] = (await (await session.get("/v1/audio/models")).json())["models"]
+        assert (voice["id"], voice["name"], model["id"]) == ("fake", "fake", "firstword")
+        assert (await session.get("/v1/models")).ok
+        for path in ("/v1/audio/speech", "/dev/captioned_speech"):
+            assert (await session.post(path, json={"input": "Hi."})).status == 401
 
 
 async def test_a_browser_gives_the_token_as_a_subprotocol(caplog):
@@ -107,22 +122,23 @@ def names(monkeypatch):
     "address", ["127.0.0.1:1", "127.8.9.1:1", "[::1]:1", "[::ffff:127.0.0.1]:1", "near.test:1"]
 )
 def test_loopback_needs_no_authentication(names, address):
-    assert Security().check_exposure("--listen", address) is None
+    assert Endpoint("--wyoming", address, Security(), authenticates=False).is_local
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0:1", "0:1", "[::]:1", "192.0.2.1:1", "far.test:1"])
 def test_other_addresses_need_authentication_or_the_operators_word(names, address, pki):
     for enough in (Security(TOKEN), Security(tls=pki.tls(True)), Security("", None, True)):
-        enough.check_exposure("--listen", address)
+        Endpoint("--listen", address, enough, authenticates=True)
     for too_little in (Security(""), Security(tls=pki.tls(False))):
         with pytest.raises(FirstwordError, match="--allow-unauthenticated"):
-            too_little.check_exposure("--listen", address)
+            Endpoint("--listen", address, too_little, authenticates=True)
 
 
 @pytest.mark.parametrize(
     "chosen",
     [
         {"listen": "0.0.0.0:0"},
+        {"wyoming": "tcp://0.0.0.0:0"},
         {"http": "[::]:0"},
         {"metrics": "0.0.0.0:0"},
         {"wyoming": "0.0.0.0:0", "token": TOKEN},
@@ -134,11 +150,17 @@ async def test_every_port_is_guarded(chosen):
 
 
 @pytest.mark.parametrize(
-    "address", ["50051", ":50051", "::1", "127.0.0.1:70000", "127.0.0.1:1/x", "nowhere.test:1"]
+    "address",
+    ["50051", ":50051", "::1", "127.0.0.1:70000", "127.0.0.1:1/x", "unix:", "http://[::1]:1"],
 )
 async def test_what_is_not_an_address_is_refused(names, address):
-    with pytest.raises(FirstwordError, match=r"cannot listen on .* HOST:PORT"):
+    with pytest.raises(FirstwordError, match="is malformed: give --listen HOST:PORT"):
         Server(settings(listen=address, allow_unauthenticated=True))
+
+
+async def test_an_unknown_host_is_told_from_a_malformed_address(names):
+    with pytest.raises(FirstwordError, match="unknown host"):
+        Server(settings(listen="nowhere.test:1"))
 
 
 @pytest.mark.parametrize("flag", ["listen", "http", "wyoming", "metrics"])
@@ -150,14 +172,15 @@ async def test_a_port_in_use_is_an_error(names, flag, host):
             Server(settings(**{flag: address}))
 
 
-async def test_a_unix_socket_is_closed_to_other_users_and_to_a_second_server(tmp_path):
+@pytest.mark.parametrize("flag", ["listen", "http", "wyoming"])
+async def test_a_unix_socket_is_closed_to_other_users_and_to_a_second_server(tmp_path, flag):
     path = tmp_path / "socket"
     with socket.socket(socket.AF_UNIX) as killed_server:
         killed_server.bind(str(path))
-    async with running(listen=f"unix:{path}") as live:
+    async with running(**{flag: f"unix://{path}"}) as live:
         assert stat.S_IMODE(path.stat().st_mode) == 0o660
         with pytest.raises(FirstwordError, match="in use"):
-            Server(settings(listen=f"unix:{path}"))
+            Server(settings(**{flag: f"unix:{path}"}))
         assert (await live.say("Still here."))[1]
 
 

@@ -5,12 +5,13 @@ import json
 import re
 from pathlib import Path
 
+import aiohttp
 import pytest
 
-from firstword.core.service import Service
-from firstword.errors import FirstwordError
 from firstword.logs import JsonFormatter, log_loop_error
 from firstword.telemetry import Telemetry
+from firstword_client import AsyncClient
+from tests.fakes import FakeEngine
 from tests.operations.clients import Grpc
 from tests.operations.otlp import receiver
 from tests.operations.support import ANY_PORT, eventually, logged, running
@@ -56,7 +57,7 @@ async def test_otlp_export(protocol, monkeypatch, caplog):
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
         monkeypatch.setenv("OTEL_SERVICE_NAME", "kitchen")
         monkeypatch.setattr(Telemetry.close, "__defaults__", (60,))  # For a busy machine.
-        async with running(cache_mb=1) as live:
+        async with running(cache_mb=1, share_cache=True) as live:
             await converse(live)
 
     spoken, cached, failed, cancelled = received.spans
@@ -91,7 +92,7 @@ async def test_otlp_export(protocol, monkeypatch, caplog):
 
 
 async def test_prometheus_gets_every_documented_metric():
-    async with running(cache_mb=1, metrics=ANY_PORT) as live:
+    async with running(cache_mb=1, share_cache=True, metrics=ANY_PORT) as live:
         await converse(live)
         await eventually(lambda: not live.service.streams)
         figures = await live.scrape()
@@ -153,14 +154,91 @@ async def test_with_no_exporter_the_log_still_has_the_callers_trace(caplog):
         ("OTEL_METRIC_EXPORT_INTERVAL", "0"),
         ("OTEL_BSP_MAX_QUEUE_SIZE", "0"),
         ("OTEL_SDK_DISABLED", "true"),
+        ("OTEL_PROPAGATORS", "unheard-of"),
     ],
 )
-def test_a_bad_variable_is_named(name, value, monkeypatch):
+async def test_a_bad_variable_is_a_warning_and_the_rest_still_works(
+    name, value, monkeypatch, caplog
+):
     with receiver("grpc") as received:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", received.endpoint)
         monkeypatch.setenv(name, value)
-        with pytest.raises(FirstwordError, match=name):
-            Telemetry(Service(), prometheus=True)
+        monkeypatch.setattr(Telemetry.close, "__defaults__", (60,))
+        async with running(metrics=ANY_PORT) as live:
+            await live.say(TEXT)
+            assert (await live.scrape())["firstword_serving"] == 1
+    [warning] = [record.getMessage() for record in caplog.records if record.levelname != "INFO"]
+    assert name in warning
+    assert len(received.spans) == (name not in ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_SDK_DISABLED"))
+
+
+async def test_settings_that_the_sdk_refuses_do_not_stop_the_server(monkeypatch, caplog):
+    monkeypatch.setenv("OTEL_TRACES_EXPORTER", "console")
+    monkeypatch.setenv("OTEL_BSP_MAX_QUEUE_SIZE", "1")  # It is smaller than a batch.
+    async with running() as live:
+        assert (await live.say(TEXT))[1]
+    assert "no traces are exported" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("propagators", "expected"),
+    [("", [CALLER]), ("b3", [OTHER_CALLER]), ("B3multi, unheard-of", [OTHER_CALLER]), ("none", [])],
+)
+async def test_the_propagators_that_are_asked_for_are_used(
+    propagators, expected, monkeypatch, caplog
+):
+    monkeypatch.setenv("OTEL_PROPAGATORS", propagators)
+    headers = traceparent(CALLER) | {"x-b3-traceid": OTHER_CALLER, "x-b3-spanid": PARENT}
+    async with running(http=ANY_PORT) as live:
+        await live.say(TEXT, tuple(headers.items()))
+        url = live.url("http", "/v1/audio/speech")
+        async with aiohttp.request("POST", url, json={"input": TEXT}, headers=headers) as response:
+            await response.read()
+    traces = [line["trace_id"] for line in logged(caplog, "utterance")]
+    assert [trace for trace in traces if trace in (CALLER, OTHER_CALLER)] == expected * 2
+
+
+async def test_a_clients_mistake_is_no_error_of_the_server(monkeypatch):
+    with receiver("grpc") as received:
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", received.endpoint)
+        monkeypatch.setattr(Telemetry.close, "__defaults__", (60,))
+        async with running() as live:
+            await live.say(TEXT, voice="nobody")
+    [span] = received.spans
+    assert span.status.code == span.status.STATUS_CODE_UNSET
+    assert attributes(span)["firstword.error_code"] == "NOT_FOUND"
+
+
+async def test_speech_counts_for_the_voice_that_spoke_it(caplog):
+    def load(name, _):
+        return FakeEngine(name, language=name)
+
+    async with running(load, voices=("en", "ru"), metrics=ANY_PORT) as live:
+        await live.say("Москва стоит на реке. Yes, 猫 is a cat.")
+        await eventually(lambda: live.reports)
+        figures = await live.scrape()
+    assert figures["firstword_time_to_first_audio_seconds_count ru"] == 1
+    for voice in ("en", "ru"):
+        assert figures[f"firstword_voice_audio_seconds_total {voice}"] >= 1.2
+        assert figures[f"firstword_real_time_factor_count {voice}"] == 1
+    assert figures["firstword_skipped_total"] == 1
+    [line] = logged(caplog, "utterance")
+    assert (line["voice"], line["spoken_by"], line["skipped"]) == ("ru", "ru,en", 1)
+
+
+async def test_time_that_a_listener_waits_for_text_is_reported(caplog):
+    async def slow_llm():
+        yield "Yes. The"
+        await asyncio.sleep(1.2)
+        yield " door is locked."
+
+    async with running(metrics=ANY_PORT) as live, AsyncClient(live.address) as client:
+        assert [audio async for audio in client.speak(slow_llm())]
+        await eventually(lambda: live.reports)
+        waited = (await live.scrape())["firstword_text_stall_seconds_total"]
+    assert (
+        0.3 < waited == pytest.approx(logged(caplog, "utterance")[0]["text_stall_ms"] / 1000, 0.01)
+    )
 
 
 async def test_an_unexpected_exception_is_logged_without_its_message(caplog):

@@ -12,8 +12,9 @@ EVERY_PORT = ("--wyoming", "127.0.0.1:0", "--http", "127.0.0.1:0")
 ALLOWED_ORIGIN = "https://app.example"
 REPLY = "Sure, the kitchen lights are off. Anything else?"
 ENDLESS = "This sentence is one of a great many. " * 4000
-# The default voice says the first sentence, and then fails on the script of the second.
-FAILS_LATE = "The first sentence is fine.\n\n这句话它读不出来。"
+FAILS_LATE = "The first sentence is fine. " * 20 + "Then I explode."  # With the fake engine.
+UNREADABLE = "The word for cat is 猫. It is short."
+PAUSED = 'One.<break time="2s"/>Two.<break time="soon"/>'
 
 
 def host_and_port(address):

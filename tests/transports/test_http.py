@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import http.client
 import io
@@ -9,7 +10,9 @@ import aiohttp
 import openai
 import pytest
 
+from firstword.settings import DEFAULT_VOICE
 from tests.doc_examples import doc_example
+from tests.operations.support import ANY_PORT, running
 from tests.servers import say
 from tests.transports.support import (
     ALLOWED_ORIGIN,
@@ -35,7 +38,7 @@ def client(url):
 
 
 def create(client, text=REPLY, voice="alloy", **options):
-    extra = {"variation": 0}
+    extra = {"seed": 1}
     speech = client.audio.speech
     return speech.create(model="tts-1", voice=voice, input=text, extra_body=extra, **options)
 
@@ -57,10 +60,10 @@ def raw_request(text, version="1.1"):
 
 
 def reference(server, rate=24_000):
-    return say(server.address, REPLY, variation=0, format={"sample_rate_hz": rate}).samples
+    return say(server.address, REPLY, seed=1, format={"sample_rate_hz": rate}).samples
 
 
-@pytest.mark.parametrize("voice", ["alloy", "cedar", "en_US-ljspeech-medium", {"id": "nova"}])
+@pytest.mark.parametrize("voice", ["alloy", "cedar", DEFAULT_VOICE, {"id": "nova"}])
 def test_pcm_is_what_grpc_gives_at_24_khz(every_transport, client, voice):
     audio = pcm(create(client, voice=voice, response_format="pcm").content)
     assert likeness(reference(every_transport), audio, 0)[0] > 0.99
@@ -124,7 +127,7 @@ def test_a_client_that_reads_nothing_gets_little_made(every_transport):
 
 
 def test_errors_have_openai_types(client):
-    with pytest.raises(openai.NotFoundError, match="en_US-ljspeech-medium") as caught:
+    with pytest.raises(openai.NotFoundError, match=DEFAULT_VOICE) as caught:
         create(client, voice="nobody")
     assert (caught.value.type, caught.value.code) == ("invalid_request_error", "not_found")
 
@@ -140,7 +143,9 @@ def test_errors_have_openai_types(client):
         ('{"input": "Hi", "speed": "2"}', 400, "`speed`"),
         pytest.param('{"input": "Hi", "speed": 1' + "0" * 400 + "}", 400, "`speed`", id="huge"),
         ('{"input": "Hi", "response_format": "wma"}', 400, "mp3, opus"),
-        ('{"input": "\\u4f60\\u597d"}', 400, "script"),
+        ('{"input": "\\u4f60\\u597d"}', 400, "--voice"),
+        ('{"input": "Hi", "stream": "no"}', 400, "`stream`"),
+        ('{"input": "Hi", "word_times": true}', 400, "sse"),
         pytest.param(json.dumps({"input": "a " * 150_000}), 400, "limit", id="long text"),
         pytest.param(" " * (5 << 20), 413, "message size", id="long body"),
         pytest.param(iter([b" " * (1 << 20)] * 5), 413, "message size", id="long chunked body"),
@@ -152,13 +157,19 @@ def test_bad_requests_get_a_status_and_a_cause(url, body, status, cause):
     assert cause in json.loads(answer)["error"]["message"]
 
 
-def test_a_failure_after_audio_is_no_success(every_transport, url):
-    with pytest.raises(http.client.IncompleteRead):
-        ask(url, "POST", SPEECH, json.dumps({"input": FAILS_LATE}))
-    with connect(every_transport.serving["http"]) as client, client.makefile("rb") as answer:
-        client.sendall(raw_request(FAILS_LATE, "1.0"))
-        with pytest.raises(ConnectionResetError):
-            answer.read()
+async def test_a_failure_after_audio_is_no_success():
+    def read_both_ways(address):
+        with pytest.raises(http.client.IncompleteRead):
+            ask(address, "POST", SPEECH, json.dumps({"input": FAILS_LATE}))
+        with connect(address) as client, client.makefile("rb") as answer:
+            client.sendall(raw_request(FAILS_LATE, "1.0"))
+            with pytest.raises(ConnectionResetError):
+                answer.read()
+        whole = json.dumps({"input": FAILS_LATE, "stream": False})
+        assert ask(address, "POST", SPEECH, whole)[0].status == 500
+
+    async with running(http=ANY_PORT) as live:
+        await asyncio.to_thread(read_both_ways, live.addresses["http"])
 
 
 def test_a_malformed_request_is_not_quoted_in_the_log(every_transport):
@@ -171,8 +182,9 @@ def test_a_malformed_request_is_not_quoted_in_the_log(every_transport):
 
 def test_lists_health_and_wrong_paths(url, client):
     (voice,) = json.loads(ask(url, "GET", "/v1/audio/voices")[1])["voices"]
-    assert (voice["id"], voice["languages"][0]) == ("en_US-ljspeech-medium", "en-US")
+    assert (voice["id"], voice["languages"][0]) == (DEFAULT_VOICE, "en-US")
     assert [model.id for model in client.models.list()] == ["firstword"]
+    assert client.models.retrieve("tts-1").id == "tts-1"
     assert json.loads(ask(url, "GET", "/health")[1]) == {"status": "SERVING"}
     assert SPEECH in json.loads(ask(url, "GET", "/speech")[1])["error"]["message"]
     assert ask(url, "GET", SPEECH)[0].headers["Allow"] == "POST"

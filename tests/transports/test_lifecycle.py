@@ -28,6 +28,7 @@ def test_a_default_server_imports_no_other_transport():
         ("--http {http}", "in use"),
         ("--wyoming 10200", "HOST:PORT"),
         ("--zeroconf", "--wyoming as well"),
+        ("--fetch-voices 2", "--wyoming as well"),
         ("--http 127.0.0.1:0 --allow-origin example.com", "not an origin"),
     ],
 )
@@ -88,7 +89,7 @@ async def test_a_disconnect_frees_an_http_stream_that_has_written_nothing():
         yield await asyncio.Future()
 
     stream.__aiter__ = never
-    http = HttpTransport(mock.MagicMock(open_stream=lambda _: stream), "127.0.0.1:0")
+    http = HttpTransport(mock.MagicMock(open_stream=lambda *_, **__: stream), "127.0.0.1:0")
     await http.start()
     async with asyncio.timeout(10), aiohttp.ClientSession(f"http://{http.address}") as session:
         request = asyncio.ensure_future(session.post("/v1/audio/speech", json={"input": "Hi."}))

@@ -4,8 +4,6 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.transports.support import FAILS_LATE
-
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 expect.set_options(timeout=20_000)
 
@@ -79,10 +77,9 @@ def test_typing_is_spoken_before_it_is_finished(page):
 
 
 def test_a_failure_and_an_empty_reply_are_shown(page):
-    speak(page, FAILS_LATE)
+    speak(page, "这句话它读不出来。")
     expect(page.locator("#state")).to_have_text("Failed")
-    expect(page.locator("#problem")).to_contain_text("cannot read the script")
-    assert page.text_content("#heard") == "The first sentence is fine."
+    expect(page.locator("#problem")).to_contain_text("--voice")
     speak(page, "🙂")
     expect(page.locator("#state")).to_have_text("Nothing to say")
 

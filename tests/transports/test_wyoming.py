@@ -1,12 +1,14 @@
 import asyncio
 import contextlib
 import json
+from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 from wyoming.audio import AudioChunk
-from wyoming.client import AsyncTcpClient
+from wyoming.client import AsyncClient, AsyncTcpClient
 from wyoming.info import Describe, Info
 from wyoming.tts import (
     Synthesize,
@@ -16,16 +18,22 @@ from wyoming.tts import (
     SynthesizeVoice,
 )
 
-from firstword.engines.engine import Voice
 from firstword.errors import FirstwordError
+from firstword.settings import DEFAULT_VOICE
+from firstword.transports.endpoints import Endpoint
+from firstword.transports.security import Security
 from firstword.transports.wyoming import discovery
-from firstword.transports.wyoming import messages as wyoming_messages
+from firstword.transports.wyoming.voices import VoiceMenu
 from tests.doc_examples import doc_example
+from tests.fakes import FakeEngine, fake_service
+from tests.operations.support import ANY_PORT, running
 from tests.servers import say
 from tests.transports.support import (
     ENDLESS,
     FAILS_LATE,
+    PAUSED,
     REPLY,
+    UNREADABLE,
     connect,
     host_and_port,
     outcome_of,
@@ -67,43 +75,74 @@ def streamed(*chunks, whole=None):
     return SynthesizeStart(), *map(SynthesizeChunk, chunks), whole, SynthesizeStop()
 
 
-def voices_of(*voices):
-    loaded = {v.name: SimpleNamespace(engine=SimpleNamespace(voice=v)) for v in voices}
-    return SimpleNamespace(by_name=loaded)
-
-
 async def test_describe(every_transport):
     async with sending(every_transport, Describe()) as client:
         (program,) = Info.from_event(await client.read_event()).tts
     (voice,) = program.voices
     assert (program.installed, program.supports_synthesize_streaming) == (True, True)
-    assert (voice.name, voice.installed) == ("en_US-ljspeech-medium", True)
-    assert (voice.languages, voice.speakers) == (["en_US"], None)
+    assert (voice.name, voice.installed) == (DEFAULT_VOICE, True)
+    assert (voice.languages[0], voice.speakers) == ("en_US", None)
 
 
-def test_speakers_and_languages_choose_and_describe():
-    voices = voices_of(
-        Voice("us", "piper", ("en-US",), 22050, "1"),
-        Voice("gb", "piper", ("en-GB",), 22050, "1", speakers=("p1", "p2")),
-    )
-    described = Info.from_event(wyoming_messages.describe(voices)).tts[0].voices
-    assert [speaker.name for speaker in described[1].speakers] == ["p1", "p2"]
+async def test_speakers_and_languages_choose_and_describe():
+    us, gb = FakeEngine("us"), FakeEngine("gb", "en-GB")
+    gb.voice = replace(gb.voice, speakers=("p1", "p2", "0"))
+    service = fake_service(us, gb)
+    menu = VoiceMenu(service)
+    described = Info.from_event(menu.describe()).tts[0].voices
+    assert [speaker.name for speaker in described[1].speakers] == ["p1", "p2", "0"]
 
-    def start(**voice):
-        return wyoming_messages.read_start({"voice": voice}, voices)
+    async def chosen(**voice):
+        choice = service.voices.choose(await menu.read_start({"voice": voice}))
+        return choice.listed.name, choice.delivery.language, choice.delivery.speaker
 
-    assert [start(language=tag).voice for tag in ("en_GB", "en", "EN-au")] == ["gb", "us", "us"]
-    assert start(name="gb", speaker="p2").speaker == "p2"
-    with pytest.raises(FirstwordError, match="no voice speaks 'de'"):
-        start(language="de")
+    assert await chosen(language="en_GB") == ("gb", "en-GB", "")
+    for language in ("en", "EN-au", "de", "not a tag"):
+        assert await chosen(language=language) == ("us", "en-US", "")
+    assert await chosen(name="gb", language="de") == ("gb", "en-GB", "")
+    for asked, speaker in (("p2", "p2"), (1, "p2"), ("1", "p2"), ("0", "0")):
+        assert (await chosen(name="gb", speaker=asked))[2] == speaker
+    assert await chosen(name="us", speaker="0") == ("us", "en-US", "")
+
+
+async def test_skipped_words_are_told_with_the_end(every_transport):
+    async with sending(every_transport, Synthesize(UNREADABLE)) as client:
+        events = await read_until(client, "audio-stop")
+    [skipped] = events[-1].data["skipped"]
+    assert "猫" in UNREADABLE[skipped["text_start"] : skipped["text_end"]]
+    assert seconds(events) > 1
+
+
+async def test_ssml_is_read(every_transport):
+    message = Synthesize(f"<speak>{PAUSED}</speak>", text_format="ssml")
+    async with sending(every_transport, message) as client:
+        events = await read_until(client, "audio-stop")
+    assert 2.3 < seconds(events) < 4.5
+    assert len(events[-1].data["tag_problems"]) == 1
+
+
+async def test_many_whole_texts_at_once_all_succeed(every_transport):
+    async def announce(number):
+        async with sending(every_transport, Synthesize(f"It is {number}.")) as client:
+            return (await read_until(client, "audio-stop"))[-1].type
+
+    assert set(await asyncio.gather(*map(announce, range(50)))) == {"audio-stop"}
+
+
+async def test_a_unix_uri_is_served(tmp_path):
+    uri = f"unix://{tmp_path}/wyoming"
+    async with running(wyoming=uri), AsyncClient.from_uri(uri) as client:
+        await client.write_event(Synthesize("Hello there.").event())
+        assert seconds(await read_until(client, "audio-stop")) == pytest.approx(0.6)
 
 
 async def test_plain_synthesis(every_transport):
-    voice = SynthesizeVoice("en_US-ljspeech-medium")
+    voice = SynthesizeVoice(DEFAULT_VOICE)
     async with sending(every_transport, Synthesize(REPLY, voice)) as client:
         events = await read_until(client, "audio-stop")
     assert kinds(events) == ["audio-start", "audio-chunk", "audio-stop"]
-    assert events[0].data | {"rate": 22050, "width": 2, "channels": 1} == events[0].data
+    rate = say(every_transport.address, "Hi.").started.format.sample_rate_hz
+    assert events[0].data | {"rate": rate, "width": 2, "channels": 1} == events[0].data
     assert abs(pcm(b"".join(event.payload or b"" for event in events))).max() > 0.1
 
 
@@ -152,13 +191,16 @@ def test_a_client_that_reads_nothing_gets_little_made(every_transport):
     ("messages", "code", "before"),
     [
         ([Synthesize("Hi.", SynthesizeVoice("nobody"))], "NOT_FOUND", []),
-        ([Synthesize("<speak>Hi</speak>", text_format="ssml")], "INVALID_ARGUMENT", []),
+        ([Synthesize("<speak>Hi</speak>", text_format="pdf")], "INVALID_ARGUMENT", []),
         ([SynthesizeChunk("Hi.")], "INVALID_ARGUMENT", []),
-        (streamed(FAILS_LATE), "INVALID_ARGUMENT", ["audio-start", "audio-chunk"]),
+        (streamed(FAILS_LATE), "INTERNAL", ["audio-start", "audio-chunk"]),
     ],
 )
-async def test_a_failure_is_an_error_and_a_hang_up(every_transport, messages, code, before):
-    async with sending(every_transport, *messages) as client:
+async def test_a_failure_is_an_error_and_a_hang_up(messages, code, before):
+    async with (
+        running(wyoming=ANY_PORT) as live,
+        sending(SimpleNamespace(serving=live.addresses), *messages) as client,
+    ):
         events = await read_until(client)
     assert kinds(events) == [*before, "error"]
     assert events[-1].data["code"] == code
@@ -185,9 +227,12 @@ def test_bad_input_gets_a_clear_error(every_transport, data, cause):
 
 
 async def test_discovery_announces_and_withdraws(monkeypatch):
+    endpoint = partial(
+        Endpoint, "--wyoming", security=Security("", None, True), authenticates=False
+    )
     responder = mock.AsyncMock()
     monkeypatch.setattr(discovery, "AsyncZeroconf", lambda **_: responder)
-    announcer = discovery.Announcer("192.0.2.7", 10200)
+    announcer = discovery.Announcer(endpoint("192.0.2.7:10200"))
     await announcer.announce()
     await announcer.withdraw()
     (service,) = responder.async_register_service.await_args.args
@@ -195,7 +240,7 @@ async def test_discovery_announces_and_withdraws(monkeypatch):
     assert (service.parsed_addresses(), service.port) == (["192.0.2.7"], 10200)
     responder.async_close.assert_awaited_once()
     with pytest.raises(FirstwordError, match="beyond loopback"):
-        discovery.Announcer("127.0.0.1", 10200)
+        discovery.Announcer(endpoint("127.0.0.1:10200"))
 
 
 def test_the_example_in_the_docs(every_transport, capsys):

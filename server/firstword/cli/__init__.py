@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
+from firstword.cli import platforms
 from firstword.errors import FirstwordError
 
 OWN_COMMANDS = ("serve", "say", "explain", "voices", "pull", "doctor", "install")
 COMMANDS = {name: f"firstword.cli.{name}" for name in OWN_COMMANDS} | {
     "bench": "firstword_harness.command"
 }
+ENGINE_COMMANDS = ("serve", "pull", "doctor", "install")
 
 
 class Commands(click.Group):
@@ -22,6 +24,13 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if platforms.WINDOWS and cmd_name in ENGINE_COMMANDS:
+            return click.Command(
+                cmd_name,
+                {"ignore_unknown_options": True, "allow_extra_args": True},
+                platforms.refuse_windows,
+                help="Needs Linux, macOS or WSL.",
+            )
         command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
         return command
 

@@ -14,9 +14,9 @@ from pathlib import Path
 import click
 import psutil
 
+from firstword.catalogue import voices_here
 from firstword.cli.options import engine_options
 from firstword.engines.engine import EngineSettings
-from firstword.engines.kokoro.catalogue import VOICES
 from firstword.errors import FirstwordError
 from firstword.runtimes.backends import candidates, plain_backend
 from firstword.runtimes.cpus import available_cpus, cpu_description, cpu_quota
@@ -53,7 +53,7 @@ class Finding:
 def command(engines: EngineSettings) -> None:
     """Report what this machine offers, and how to mend what is wrong. It downloads nothing.
 
-    It fails if a server could not run with this --device, --runtime and --cache-dir.
+    It fails if a server could not run with this --device and --runtime.
     """
     fatal = False
     for part in (_processor(), _runtimes(engines), _gpu(), _cache(engines.cache_dir), _extras()):
@@ -89,7 +89,7 @@ def _runtimes(settings: EngineSettings) -> Iterator[Finding]:
 
     providers = ", ".join(onnxruntime.get_available_providers())
     yield Finding("onnxruntime", f"{onnxruntime.__version__}, with providers {providers}")
-    for name in ("openvino", "torch"):
+    for name in ("openvino", "torch", "hibari-tts", "piper-tts"):
         versions = [package.version for package in importlib.metadata.distributions(name=name)]
         yield Finding(name, versions[0] if versions else "not installed")
     try:
@@ -123,8 +123,7 @@ def _gpu() -> Iterator[Finding]:
 
 
 def _cache(folder: Path) -> Iterator[Finding]:
-    piper = [path.stem for path in folder.glob("piper/*-*.onnx")]
-    voices = sorted(piper + [p.stem for p in folder.glob("kokoro/*.bin") if p.stem in VOICES])
+    voices = sorted(voice.name for voice in voices_here(folder))
     place = folder.absolute()
     nearest = next(path for path in (place, *place.parents) if os.path.exists(path))  # noqa: PTH110
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
@@ -133,9 +132,8 @@ def _cache(folder: Path) -> Iterator[Finding]:
         yield Finding("cache", f"{folder}, {free / 1e9:.1f} GB free", remedy)
     else:
         remedy = "to pull or prepare a voice, name a writable folder with --cache-dir"
-        yield Finding("cache", f"{folder} is not writable", remedy, fatal=not voices)
-    remedy = "run `firstword pull`, or the first start will download one" * (not voices)
-    yield Finding("voices", ", ".join(voices) or "none", remedy)
+        yield Finding("cache", f"{folder} is not writable", remedy)
+    yield Finding("voices", ", ".join(voices), "`firstword pull NAME` downloads another")
 
 
 def _extras() -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """What every command's flags share."""
 
 import functools
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,19 @@ from firstword.engines.engine import EngineSettings
 from firstword.settings import default_cache_dir
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class Number(click.FloatRange):
+    """A plain range would let NaN and infinity through."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not math.isfinite(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
 
 
 def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -50,11 +64,23 @@ def engine_options(command: Callable[..., None]) -> Callable[..., None]:
         default="cpu",
         help="`cuda` needs an NVIDIA GPU and the `torch` extra.",
     )
+    @option(
+        "--compile",
+        "compiled",
+        is_flag=True,
+        help="On a GPU, also try torch.compile. The first start then takes minutes.",
+    )
     @cache_dir_option
     @functools.wraps(command)
     def with_engines(
-        precision: str, runtime: str | None, device: str, cache_dir: Path, **others: Any
+        precision: str,
+        runtime: str | None,
+        device: str,
+        compiled: bool,
+        cache_dir: Path,
+        **others: Any,
     ) -> None:
-        command(engines=EngineSettings(cache_dir, precision == "exact", runtime, device), **others)
+        engines = EngineSettings(cache_dir, precision == "exact", runtime, device, compile=compiled)
+        command(engines=engines, **others)
 
     return with_engines

@@ -6,39 +6,44 @@ import contextlib
 import os
 import sys
 import tempfile
-import wave
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
-from firstword.audio.wav import wav_header
+from firstword.cli.audio_files import AudioFile, write_to_pipe
 from firstword.cli.options import engine_options, option
+from firstword.cli.platforms import refuse_windows
 from firstword.cli.remote import plain_errors, server_option
 from firstword.engines.engine import EngineSettings
 from firstword.errors import FirstwordError
 from firstword.logs import start_logging
 from firstword.settings import DEFAULT_VOICE
-from firstword_client import AsyncClient, AsyncUtterance
+from firstword_client import AsyncClient, Ended
 
-RATE_OF_NOTHING = 22_050  # For the header of a file with no speech in it.
+WHOLE_FILE_BYTES = 1 << 20  # More than an utterance may have.
+MOST_QUOTED = 60
 
 
 @click.command()
 @click.argument("text", required=False)
+@option("--file", "-f", type=click.File("rb"), help="Speak this text file.")
 @option(
     "--output",
     "-o",
     type=click.Path(dir_okay=False, allow_dash=True),
-    help="A WAV file, or - for standard output. Without it: a pipe, or else the speakers.",
+    help="A .wav, .mp3, .flac, .opus, .aac or .pcm file, or - for WAV on standard output. "
+    "Without it: a pipe, or else the speakers.",
 )
 @option("--voice", metavar="NAME_OR_FILE", help=f"Without it: the server's, or {DEFAULT_VOICE}.")
 @server_option
 @option("--speaker", help="For a voice with several.")
 @option("--language", help="In BCP 47. Without it, the voice's own.")
 @option("--speed", type=float, help="1 is the voice's own pace.")
+@option("--pitch", "pitch_semitones", type=float, help="In semitones above the voice's own.")
+@option("--volume", type=float, help="1 is the voice's own.")
 @option("--variation", type=float, help="1 is the voice's own, 0 none.")
 @option("--seed", type=click.IntRange(0, 2**64 - 1), help="The same seed gives the same audio.")
 @option("--sample-rate", "sample_rate_hz", type=click.IntRange(8_000, 48_000), help="In Hz.")
@@ -46,16 +51,27 @@ RATE_OF_NOTHING = 22_050  # For the header of a file with no speech in it.
 @engine_options
 def command(
     text: str | None,
+    file: BinaryIO | None,
     output: str | None,
     voice: str | None,
     server: str | None,
     engines: EngineSettings,
     **options: Any,
 ) -> None:
-    """Speak TEXT, or standard input as it arrives."""
-    start_logging(structured=False)
+    """Speak TEXT, a file, or standard input as it arrives."""
+    if text is not None and file:
+        raise click.UsageError("Give TEXT or --file, not both.")
+    if not server:
+        refuse_windows()
+    start_logging()
     if output is None and not sys.stdout.isatty():
         output = "-"
+    if (
+        target := AudioFile(Path(output), options["sample_rate_hz"])
+        if output and output != "-"
+        else None
+    ):
+        options["sample_rate_hz"] = target.rate
 
     async def say() -> None:
         async with contextlib.AsyncExitStack() as stack:
@@ -64,27 +80,38 @@ def command(
                 _own_server(voice or DEFAULT_VOICE, engines, warm=output is None)
             )
             client = await stack.enter_async_context(AsyncClient(address))
-            deltas = _standard_input() if text is None else text
+            deltas = _read(file or sys.stdin.buffer) if text is None else text
             utterance = client.speak(deltas, voice=voice if server else None, **options)
             if speaker:
                 await speaker.play_async(utterance)
-            elif output == "-":
-                await _write_to_pipe(utterance)
-            elif output:
-                await _write_to_file(utterance, Path(output))
+            else:
+                await (target.write(utterance) if target else write_to_pipe(utterance))
+            if utterance.ended:
+                _report(utterance.ended)
 
     try:
         with plain_errors():
             asyncio.run(say())
     except UnicodeError:
         raise FirstwordError(
-            "the text is not UTF-8: convert it, as `iconv -t UTF-8` does"
+            f"{file.name if file else 'the text'} is not UTF-8: convert it with `iconv -t UTF-8`"
         ) from None
 
 
-def _standard_input() -> Iterator[str]:
-    blocks = iter(partial(os.read, sys.stdin.fileno(), 1 << 16), b"")
+def _read(file: BinaryIO) -> Iterable[str]:
+    """A pipe is spoken as it arrives. A file is sent whole, so that it always sounds the same."""
+    blocks = iter(partial(os.read, file.fileno(), 1 << 16), b"")
+    if 0 < os.fstat(file.fileno()).st_size <= WHOLE_FILE_BYTES:
+        return b"".join(blocks).decode("utf-8-sig")
     return codecs.iterdecode(blocks, "utf-8-sig")
+
+
+def _report(ended: Ended) -> None:
+    """Says what was not spoken as written."""
+    for kind, notices in (("Skipped", ended.skipped), ("Tag", ended.tag_problems)):
+        for notice in notices:
+            written = ended.heard_text[notice.text_start : notice.text_end][:MOST_QUOTED]
+            click.echo(f"{kind} {written!r}: {notice.reason}", err=True)
 
 
 def _speakers() -> Any:
@@ -120,30 +147,3 @@ async def _own_server(voice: str, engines: EngineSettings, *, warm: bool) -> Asy
         finally:
             await transport.stop()
             await service.close()
-
-
-def _rate(utterance: AsyncUtterance) -> int:
-    return utterance.format.sample_rate_hz if utterance.started else RATE_OF_NOTHING
-
-
-async def _write_to_pipe(utterance: AsyncUtterance) -> None:
-    pipe, audio = sys.stdout.buffer, aiter(utterance)
-    data = await anext(audio, b"")
-    data = wav_header(_rate(utterance)) + data
-    while data:
-        await asyncio.to_thread(pipe.write, data)  # A player reads only as fast as it plays.
-        await asyncio.to_thread(pipe.flush)
-        data = await anext(audio, b"")
-
-
-async def _write_to_file(utterance: AsyncUtterance, path: Path) -> None:
-    audio = aiter(utterance)
-    first = await anext(audio, b"")  # A request that is refused leaves an existing file alone.
-    try:
-        with path.open("wb") as file, wave.open(file, "wb") as wav:
-            wav.setparams((1, 2, _rate(utterance), 0, "NONE", ""))
-            wav.writeframesraw(first)
-            async for data in audio:
-                wav.writeframesraw(data)
-    except OSError as error:
-        raise FirstwordError(f"cannot write {path} ({error.strerror}): give another -o") from error

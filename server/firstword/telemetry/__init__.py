@@ -5,15 +5,17 @@ OpenTelemetry's SDK is imported only for a signal that has somewhere to go.
 
 from __future__ import annotations
 
+import contextlib
 import logging
+import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from opentelemetry import trace
-from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+from opentelemetry.propagators.textmap import DefaultGetter
 
 from firstword.core.events import Report
 from firstword.core.service import Service
@@ -27,21 +29,48 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+class _AnyCase(DefaultGetter):
+    """Headers reach us in lower case, and some propagators ask for them in another."""
+
+    def get(self, carrier: Mapping[str, Any], key: str) -> list[str] | None:
+        return super().get(carrier, key) or super().get(carrier, key.lower())
+
+
+@contextlib.contextmanager
+def _tolerated(signal: str) -> Iterator[None]:
+    """Around the SDK's set-up, which reads many more variables than we check."""
+    try:
+        yield
+    except Exception as error:  # Its errors share no base class.
+        names = ", ".join(sorted(name for name in os.environ if name.startswith("OTEL_")))
+        log.warning("no %s are exported (%s): check %s", signal, error, names)
+
+
 class Telemetry:
     def __init__(self, service: Service, *, prometheus: bool = False) -> None:
         self._spans: Spans | None = None
         self.metrics: Metrics | None = None
         self._shutdowns: list[Callable[[], None]] = []
-        with environment.blamed():
+        self._propagator = environment.propagator()
+        with _tolerated("traces"):
             if exporters := environment.exporters("traces"):
                 from firstword.telemetry import spans
 
                 self._spans = spans.Spans(exporters)
                 self._shutdowns.append(self._spans.provider.shutdown)
-            if (exporters := environment.exporters("metrics")) or prometheus:
+        readers = []
+        with _tolerated("metrics"):
+            if exporters := environment.exporters("metrics"):
+                from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+
+                readers = [PeriodicExportingMetricReader(each) for each in exporters]
+        if prometheus and environment.disabled():
+            environment.ignore("OTEL_SDK_DISABLED", "it would leave --metrics empty")
+        if readers or prometheus:
+            with _tolerated("metrics"):
                 from firstword.telemetry import metrics
 
-                self.metrics = metrics.Metrics(service, exporters, prometheus=prometheus)
+                self.metrics = metrics.Metrics(service, readers, prometheus=prometheus)
                 self._shutdowns.append(self.metrics.provider.shutdown)
         service.observers.append(self._observe)
 
@@ -58,7 +87,7 @@ class Telemetry:
         if self.metrics:
             self.metrics.record(report)
         figures = describe(report)
-        caller = TraceContextTextMapPropagator().extract(report.trace_context)
+        caller = self._propagator.extract(report.trace_context, getter=_AnyCase())
         if self._spans:
             span = self._spans.record(report, figures, caller)
         else:

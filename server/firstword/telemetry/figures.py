@@ -11,15 +11,20 @@ def describe(report: Report) -> Figures:
         "text_length": report.text_length,
         "segments": report.segments,
         "cache_hits": report.cache_hits,
+        "skipped": report.skipped,
+        "tag_problems": report.tag_problems,
     }
     if report.voice:
         figures |= {"voice": report.voice.name, "model_version": report.voice.model_version}
+    if report.work:
+        figures["spoken_by"] = ",".join(voice.name for voice in report.work)
     if report.error:
         figures["error_code"] = report.error.status.name
     seconds = {
         "audio": report.audio_seconds,
         "compute": report.compute_seconds,
         "stall": report.stall_seconds,
+        "text_stall": report.text_stall_seconds,
     }
     if first := report.first_audio:
         seconds |= {

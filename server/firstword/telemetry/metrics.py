@@ -7,17 +7,13 @@ import psutil
 from opentelemetry.exporter.prometheus import PrometheusMetricReader
 from opentelemetry.metrics import CallbackT, Counter, Histogram, Observation
 from opentelemetry.sdk.metrics import MeterProvider
-from opentelemetry.sdk.metrics.export import (
-    MetricExporter,
-    MetricReader,
-    PeriodicExportingMetricReader,
-)
+from opentelemetry.sdk.metrics.export import MetricReader
 from prometheus_client import CollectorRegistry
 
 from firstword.core.events import EndReason, Report
 from firstword.core.service import Service
 from firstword.core.workers import Workers
-from firstword.errors import FirstwordError, Status
+from firstword.errors import Status
 from firstword.telemetry import environment
 
 LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -34,12 +30,9 @@ def _load(workers: Workers) -> float:
 
 class Metrics:
     def __init__(
-        self, service: Service, exporters: Iterable[MetricExporter], *, prometheus: bool
+        self, service: Service, exporting: Iterable[MetricReader], *, prometheus: bool
     ) -> None:
-        if environment.disabled():
-            raise FirstwordError("OTEL_SDK_DISABLED would leave --metrics empty: drop one of them")
-        self.registry = CollectorRegistry()
-        readers: list[MetricReader] = [PeriodicExportingMetricReader(each) for each in exporters]
+        self.registry, readers = CollectorRegistry(), list(exporting)
         if prometheus:
             readers.append(PrometheusMetricReader(scope_info_enabled=False, registry=self.registry))
         self.provider = MeterProvider(readers, environment.resource(), shutdown_on_exit=False)
@@ -62,6 +55,10 @@ class Metrics:
         self._stalls = self._counter("stalls", "", "Utterances whose listener ran dry")
         self._stalled = self._counter("stall", "s", "Time for which listeners were dry")
         self._audio = self._counter("audio", "s", "Audio sent")
+        self._voice_audio = self._counter("voice_audio", "s", "Audio by the voice that spoke", ())
+        self._text_stalled = self._counter("text_stall", "s", "Time that listeners waited for text")
+        self._skipped = self._counter("skipped", "", "Ranges of words that were not spoken")
+        self._tag_problems = self._counter("tag_problems", "", "Tags clamped or ignored")
         self._segments = self._counter("segments", "", "Segments spoken")
         self._cache_hits = self._counter("cache_hits", "", "Segments from the phrase cache")
 
@@ -69,8 +66,10 @@ class Metrics:
         voice = {"voice": report.voice.name} if report.voice else {}
         if report.first_audio:
             self._first_audio.record(report.first_audio.total, voice)
-        if report.audio_seconds and report.reason is EndReason.COMPLETED:
-            self._factor.record(report.compute_seconds / report.audio_seconds, voice)
+        for each, (audio, compute) in report.work.items():
+            self._voice_audio.add(audio, {"voice": each.name})
+            if audio and report.reason is EndReason.COMPLETED:
+                self._factor.record(compute / audio, {"voice": each.name})
         if report.cancel_seconds is not None:
             self._cancel.record(report.cancel_seconds, voice)
         self._utterances.add(1, {"outcome": report.reason.name.lower()})
@@ -78,6 +77,9 @@ class Metrics:
             self._errors.add(1, {"code": report.error.status.name})
         self._stalls.add(int(report.stall_seconds > 0))
         self._stalled.add(report.stall_seconds)
+        self._text_stalled.add(report.text_stall_seconds)
+        self._skipped.add(report.skipped)
+        self._tag_problems.add(report.tag_problems)
         self._audio.add(report.audio_seconds)
         self._segments.add(report.segments)
         self._cache_hits.add(report.cache_hits)

@@ -9,8 +9,11 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
 
 from firstword.core.events import Report
+from firstword.errors import Status
 from firstword.telemetry.environment import resource
 from firstword.telemetry.figures import Figures
+
+SERVER_FAULTS = (Status.INTERNAL, Status.UNAVAILABLE)  # As in the conventions for gRPC servers.
 
 
 class Spans:
@@ -30,7 +33,7 @@ class Spans:
             {f"firstword.{name}": value for name, value in figures.items()},
             start_time=int((epoch + report.opened_at) * 1e9),
         )
-        if report.error:
+        if report.error and report.error.status in SERVER_FAULTS:
             span.set_status(trace.StatusCode.ERROR, str(report.error))
         span.end(int((epoch + report.ended_at) * 1e9))
         return span

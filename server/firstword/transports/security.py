@@ -1,4 +1,4 @@
-"""Who may connect: the bearer token, TLS, and the rule for listening beyond loopback."""
+"""Who may connect: the bearer token, and TLS."""
 
 import hashlib
 import hmac
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from firstword.errors import FirstwordError
-from firstword.transports import sockets
 
 NO_TOKEN = "the token is missing or wrong: send FIRSTWORD_TOKEN as `Authorization: Bearer TOKEN`"
 
@@ -66,22 +65,6 @@ class Security:
         # Digests are compared, so that the time taken does not tell the token's length either.
         matches = hmac.compare_digest(_digest(offered.strip()), _digest(self.token))
         return matches and scheme.lower() == "bearer"
-
-    def check_exposure(self, flag: str, address: str, *, can_authenticate: bool = True) -> None:
-        """Called before binding."""
-        if self.allow_unauthenticated or sockets.stays_on_this_machine(address, flag):
-            return
-        if not can_authenticate:
-            raise FirstwordError(
-                f"{flag} {address} is beyond loopback, and its protocol has no authentication: "
-                "add --allow-unauthenticated if everyone who can reach it may use it"
-            )
-        if not (self.token or (self.tls and self.tls.client_ca)):
-            raise FirstwordError(
-                f"{flag} {address} is beyond loopback, and nothing authenticates its clients: set "
-                "FIRSTWORD_TOKEN (not empty), give --tls-client-ca, or add "
-                "--allow-unauthenticated if everyone who can reach it may use it"
-            )
 
 
 OPEN = Security()

@@ -2,40 +2,41 @@
 
 import asyncio
 import importlib
-import os
-import socket
 from collections.abc import AsyncIterator
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import grpc
 from google.protobuf.message import DecodeError
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
 
 from firstword.audio.encodings import Encoding
-from firstword.core import limits
+from firstword.core.limits import MESSAGE_BYTES, STREAMS
 from firstword.core.requests import Cancel, Start
 from firstword.core.service import Service
 from firstword.core.stream import SHUTTING_DOWN, Stream
 from firstword.errors import FirstwordError, Status
-from firstword.transports import sockets
+from firstword.transports import TRACE_HEADERS, limits
+from firstword.transports.endpoints import Endpoint
+from firstword.transports.grpc.health import Context, HealthService
 from firstword.transports.grpc.messages import read_request, write_event, write_voice
 from firstword.transports.grpc.security import TokenCheck, credentials
 from firstword.transports.security import OPEN, Security, Tls
 from firstword_client.v1 import speech_pb2 as wire
 from firstword_client.v1 import speech_pb2_grpc
 
-Context = grpc.aio.ServicerContext[Any, Any]
-
 SERVICE_NAME = wire.DESCRIPTOR.services_by_name["SpeechService"].full_name
-TRACE_HEADERS = ("traceparent", "tracestate")
-SOCKET_MODE = 0o660  # Connecting to a Unix socket takes write permission.
 OPTIONS = {
     "grpc.so_reuseport": 0,  # Or a second server would silently take half of the calls.
-    "grpc.max_receive_message_length": limits.MESSAGE_BYTES,
+    "grpc.max_receive_message_length": MESSAGE_BYTES,
     # By default gRPC cancels calls once 1,000 are waiting, as when a whole fleet reconnects.
-    "grpc.server.max_pending_requests": 2 * limits.STREAMS,
-    "grpc.server.max_pending_requests_hard_limit": 4 * limits.STREAMS,
+    "grpc.server.max_pending_requests": 2 * STREAMS,
+    "grpc.server.max_pending_requests_hard_limit": 4 * STREAMS,
+    # Or each call could send megabytes that nobody has asked for. Text needs no wide window.
+    "grpc.http2.bdp_probe": 0,
+    "grpc.http2.lookahead_bytes": 65_535,
+    "grpc.server_handshake_timeout_ms": int(limits.GREETING_SECONDS * 1000),
+    "grpc.max_connection_idle_ms": int(limits.GRPC_IDLE_SECONDS * 1000),
     # Clients may ping an idle stream, and we ping them, to notice one that has vanished.
     "grpc.http2.min_ping_interval_without_data_ms": 5_000,
     "grpc.http2.max_pings_without_data": 0,
@@ -80,10 +81,10 @@ class SpeechServicer(speech_pb2_grpc.SpeechServiceServicer):
         self, _: wire.ListVoicesRequest, context: Context
     ) -> wire.ListVoicesResponse:
         try:
-            loaded = self._service.voices.by_name.values()
+            voices = self._service.voices.listing
         except FirstwordError as error:
             await _abort(context, error)
-        return wire.ListVoicesResponse(voices=[write_voice(each.engine.voice) for each in loaded])
+        return wire.ListVoicesResponse(voices=map(write_voice, voices))
 
     async def _read(
         self, requests: AsyncIterator[wire.SynthesizeRequest], stream: Stream
@@ -113,56 +114,34 @@ async def _abort(context: Context, error: FirstwordError) -> NoReturn:
 
 class GrpcTransport:
     def __init__(self, service: Service, address: str, security: Security = OPEN) -> None:
+        endpoint = Endpoint("--listen", address, security, authenticates=True)
         checks = [TokenCheck(service, security)] if security.token else []
-        self._server = grpc.aio.server(interceptors=checks, options=list(OPTIONS.items()))
-        self._health = health.aio.HealthServicer()
+        connections = limits.within_open_files(limits.GRPC_CONNECTIONS, 1 / 2)
+        options = OPTIONS | {"grpc.max_allowed_incoming_connections": connections}
+        self._server = grpc.aio.server(interceptors=checks, options=list(options.items()))
+        self._health = HealthService("", SERVICE_NAME)
         speech_pb2_grpc.add_SpeechServiceServicer_to_server(SpeechServicer(service), self._server)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        self._server.add_generic_rpc_handlers([self._health.handler()])
         names = (SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME)
         reflection.enable_server_reflection(names, self._server)
-        self.address = self._bind(address, security.tls)
+        with endpoint.binding():
+            endpoint.port = self._bind(str(endpoint), security.tls)
+        self.address = str(endpoint)
 
     async def start(self) -> None:
         await self.set_serving(False)
         await self._server.start()
 
     async def set_serving(self, serving: bool) -> None:
-        states = health_pb2.HealthCheckResponse
-        for name in ("", SERVICE_NAME):
-            await self._health.set(name, states.SERVING if serving else states.NOT_SERVING)
+        await self._health.set_serving(serving)
 
     async def stop(self) -> None:
         await self._server.stop(0.2)
 
-    def _bind(self, address: str, tls: Tls | None) -> str:
-        """The address in use, which for port 0 has the port that the system chose."""
-
-        def add(target: str) -> int:
+    def _bind(self, target: str, tls: Tls | None) -> int:
+        try:
             if tls:
                 return self._server.add_secure_port(target, credentials(tls))
             return self._server.add_insecure_port(target)
-
-        try:
-            if not address.startswith("unix:"):
-                # Given a name, gRPC would be content with whichever of its addresses is free.
-                host, port = sockets.resolve(address, "--listen")
-                return sockets.join(host, add(sockets.join(host, port)))
-            if _answers(address.removeprefix("unix:")):
-                raise RuntimeError  # gRPC would unlink the other server's socket.
-            umask = os.umask(0o777 & ~SOCKET_MODE)
-            try:
-                add(address)
-            finally:
-                os.umask(umask)
-        except (RuntimeError, OSError):
-            raise FirstwordError(
-                f"cannot listen on {address}: it is in use, or is not an address that this user "
-                "can have on this machine. Stop what is using it, or give another --listen",
-                Status.UNAVAILABLE,
-            ) from None
-        return address
-
-
-def _answers(path: str) -> bool:
-    with socket.socket(socket.AF_UNIX) as probe:
-        return probe.connect_ex(path) == 0
+        except RuntimeError:  # gRPC does not say why.
+            raise OSError("it is in use, or cannot be had") from None

@@ -15,6 +15,7 @@ HTTP_STATUS = {
 REMEDIES = {
     404: "there is no such path: speech is at POST /v1/audio/speech",
     405: "this path does not take that method: see the Allow header",
+    408: "the body was too slow to arrive: send all of it at once",
     413: f"the limit on message size is {limits.MESSAGE_BYTES:,} bytes: send less text at a time",
 }
 

@@ -6,9 +6,11 @@ from collections.abc import Collection
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from firstword.core import limits
+from firstword.core.limits import MESSAGE_BYTES
 from firstword.core.service import Refusal, Service
-from firstword.transports import sockets
+from firstword.transports import limits
+from firstword.transports.acceptor import Acceptor
+from firstword.transports.endpoints import Endpoint
 from firstword.transports.http.errors import error_response, shape_errors
 from firstword.transports.security import NO_TOKEN, Security
 
@@ -40,16 +42,19 @@ class HttpListener:
     ) -> None:
         self._service, self._security, self._serving = service, security, False
         self._public_paths = {"/health", *public_paths}
-        self._listener = sockets.bind(address, flag)
-        self.address = sockets.address_of(self._listener)
+        self._endpoint = Endpoint(flag, address, security, authenticates=True)
+        tls = security.tls.context if security.tls else None
+        self._acceptor = Acceptor(self._endpoint.listen(), tls)
+        self.address = str(self._endpoint)
         self.app = web.Application(
-            middlewares=[shape_errors, self._check_token], client_max_size=limits.MESSAGE_BYTES
+            middlewares=[shape_errors, self._check_token], client_max_size=MESSAGE_BYTES
         )
         self.app.router.add_get("/health", self._health)
         self._runner = web.AppRunner(
             self.app,
             handler_cancellation=True,  # On a disconnect, even while nothing is being written.
             auto_decompress=False,
+            max_headers=limits.HTTP_HEADERS,
             shutdown_timeout=0.2,
             access_log=None,
             logger=log,
@@ -57,16 +62,16 @@ class HttpListener:
 
     async def start(self) -> None:
         await self._runner.setup()
-        tls = self._security.tls.context if self._security.tls else None
-        await web.SockSite(self._runner, self._listener, ssl_context=tls).start()
+        assert self._runner.server
+        self._acceptor.start(self._runner.server)
 
     async def set_serving(self, serving: bool) -> None:
         self._serving = serving
 
     async def stop(self) -> None:
+        await self._acceptor.stop()
         if self._runner.server:
             await self._runner.cleanup()
-        self._listener.close()
 
     async def _health(self, _: web.Request) -> web.Response:
         status, code = ("SERVING", 200) if self._serving else ("NOT_SERVING", 503)
@@ -74,11 +79,16 @@ class HttpListener:
 
     @web.middleware
     async def _check_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path in self._public_paths or self._security.accepts(_authorization(request)):
-            return await handler(request)
-        self._service.refusals[Refusal.UNAUTHENTICATED] += 1
-        response = error_response(401, NO_TOKEN, "invalid_api_key")
-        response.headers["WWW-Authenticate"] = "Bearer"
+        if self._security.accepts(_authorization(request)):
+            with self._acceptor.busy(request.transport):
+                return await handler(request)
+        if request.path in self._public_paths:
+            response = await handler(request)
+        else:
+            self._service.refusals[Refusal.UNAUTHENTICATED] += 1
+            response = error_response(401, NO_TOKEN, "invalid_api_key")
+            response.headers["WWW-Authenticate"] = "Bearer"
+        response.force_close()  # Or its deadline might fall in the middle of a later request.
         return response
 
 

@@ -49,6 +49,7 @@ class OriginGuard:
         response.headers["Vary"] = "Origin"
         if self._allows(origin := request.headers.get("Origin")):
             response.headers["Access-Control-Allow-Origin"] = origin or ""
+            response.headers["Access-Control-Expose-Headers"] = "Firstword-Skipped, Retry-After"
 
     def _allows(self, origin: str | None) -> bool:
         return origin is not None and (self._any or origin in self._origins)

@@ -8,7 +8,6 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from firstword.core.service import Service
-from firstword.transports import sockets
 from firstword.transports.http import speech, websocket
 from firstword.transports.http.listener import HttpListener
 from firstword.transports.http.origins import OriginGuard
@@ -34,16 +33,26 @@ class HttpTransport(HttpListener):
         address: str,
         allowed_origins: Sequence[str] = (),
         security: Security = OPEN,
+        public_lists: bool = False,
     ) -> None:
-        super().__init__(service, address, "--http", security, PLAYGROUND)
-        guard = OriginGuard(allowed_origins, loopback=sockets.is_loopback(self._listener))
+        lists = {
+            "/v1/audio/voices": self._voices,
+            "/v1/audio/models": _models,
+            "/v1/models": _models,
+        }
+        public = [*PLAYGROUND, *(lists if public_lists else ())]
+        super().__init__(service, address, "--http", security, public)
+        guard = OriginGuard(allowed_origins, loopback=self._endpoint.is_local)
         self.app.middlewares.insert(0, guard.check)  # A browser's preflight carries no token.
         self.app.on_response_prepare.append(guard.share)
         self.app.add_routes(
             [
                 web.post("/v1/audio/speech", functools.partial(speech.speak, service)),
-                web.get("/v1/audio/voices", self._voices),
-                web.get("/v1/models", self._models),
+                web.post(
+                    "/dev/captioned_speech", functools.partial(speech.speak_with_captions, service)
+                ),
+                web.get("/v1/models/{id:.+}", _model),
+                *(web.get(path, handler) for path, handler in lists.items()),
                 web.get("/v1/synthesize", functools.partial(websocket.synthesize, service)),
                 *(web.get(path, _page(*file)) for path, file in PLAYGROUND.items()),
             ]
@@ -57,16 +66,27 @@ class HttpTransport(HttpListener):
                 "engine": voice.engine,
                 "languages": voice.languages,
                 "speakers": voice.speakers,
+                "controls": voice.controls,
                 "model_version": voice.model_version,
             }
-            for voice in (loaded.engine.voice for loaded in self._service.voices.by_name.values())
+            for voice in self._service.voices.listing
         ]
         return web.json_response({"voices": voices})
 
-    async def _models(self, _: web.Request) -> web.Response:
-        """Any model name is accepted, but front ends ask for a list to choose from."""
-        model = {"id": "firstword", "object": "model", "created": 0, "owned_by": "firstword"}
-        return web.json_response({"object": "list", "data": [model]})
+
+async def _models(_: web.Request) -> web.Response:
+    """Front ends want a list to choose from. Open WebUI reads `models`, and the others `data`."""
+    models = [_describe_model("firstword")]
+    return web.json_response({"object": "list", "data": models, "models": models})
+
+
+async def _model(request: web.Request) -> web.Response:
+    """Speech takes any model's name, so there is a model of any name."""
+    return web.json_response(_describe_model(request.match_info["id"]))
+
+
+def _describe_model(name: str) -> dict[str, object]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "firstword"}
 
 
 def _page(name: str, content_type: str) -> Handler:

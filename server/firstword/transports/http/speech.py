@@ -1,49 +1,30 @@
-"""OpenAI's `POST /v1/audio/speech`, streamed."""
+"""Speech for text that is sent whole: OpenAI's API, and Kokoro-FastAPI's with word times."""
 
 import asyncio
-import base64
 import contextlib
-import json
 import socket
 import struct
 from collections.abc import AsyncGenerator, Callable
-from dataclasses import dataclass
-from typing import Any
 
 from aiohttp import HttpVersion11, web
 
-from firstword.audio import containers
-from firstword.audio.containers import CompressedWriter, FileWriter
-from firstword.core import limits
-from firstword.core.events import Audio, Ended
-from firstword.core.requests import Start
+from firstword.audio.wav import wav_header
+from firstword.core.budget import Budget
+from firstword.core.events import Audio, Ended, TimedSegment
 from firstword.core.service import Service
 from firstword.core.stream import Stream
-from firstword.core.voices import Voices
 from firstword.errors import FirstwordError
-from firstword.transports.grpc.server import TRACE_HEADERS
-from firstword.transports.json_fields import number_field, string_field
+from firstword.transports import TRACE_HEADERS
+from firstword.transports.file_formats import WAV, FileFormat
+from firstword.transports.http.bodies import CaptionedBody, EventBody, FileBody
+from firstword.transports.http.speech_request import RATE, SpeechRequest, read_request
 
-RATE = 24_000
-OPENAI_VOICES = {"alloy", "ash", "ballad", "cedar", "coral", "echo", "fable", "marin", "nova"}
-OPENAI_VOICES |= {"onyx", "sage", "shimmer", "verse"}
-NO_USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+Parts = AsyncGenerator[TimedSegment | bytes | Ended]
 
-
-@dataclass(frozen=True)
-class Format:
-    content_type: str
-    open: Callable[[], FileWriter]
-
-
-FORMATS = {
-    "mp3": Format("audio/mpeg", lambda: CompressedWriter(containers.MP3, RATE)),
-    "opus": Format("audio/ogg", lambda: CompressedWriter(containers.OGG_OPUS, RATE)),
-    "aac": Format("audio/aac", lambda: CompressedWriter(containers.AAC, RATE)),
-    "flac": Format("audio/flac", lambda: CompressedWriter(containers.FLAC, RATE)),
-    "wav": Format("audio/wav", lambda: containers.WavWriter(RATE)),
-    "pcm": Format("audio/pcm", containers.RawWriter),
-}
+MOST_RANGES_IN_HEADER = 100  # Proxies refuse long headers.
+COPIES_OF_A_WHOLE_FILE = (
+    4  # As gathered, in the body, perhaps in base64, and in the socket's queue.
+)
 
 
 def trace_context(request: web.Request) -> dict[str, str]:
@@ -51,46 +32,105 @@ def trace_context(request: web.Request) -> dict[str, str]:
 
 
 async def speak(service: Service, request: web.Request) -> web.StreamResponse:
-    body = await _read_body(request)
-    text = string_field(body, "input")
-    file_format = FORMATS[_choice(body, "response_format", *FORMATS)]
-    as_events = _choice(body, "stream_format", "audio", "sse") == "sse"
-    start = _read_start(body, service.voices)
-    content_type = "text/event-stream" if as_events else file_format.content_type
-    # The second header stops nginx from gathering the audio before it passes it on.
-    response = web.StreamResponse(headers={"Content-Type": content_type, "X-Accel-Buffering": "no"})
-    with service.open_stream(trace_context(request)) as stream:
-        await stream.send("speech", start)
-        await stream.send("speech", text)
+    asked = await read_request(service, request)
+    if asked.with_times and not asked.as_events:
+        raise FirstwordError('an audio file cannot carry times: add "stream_format": "sse"')
+    body = EventBody(asked) if asked.as_events else FileBody(asked)
+    return await _respond(service, request, asked, body)
+
+
+async def speak_with_captions(service: Service, request: web.Request) -> web.StreamResponse:
+    asked = await read_request(service, request)
+    return await _respond(service, request, asked, CaptionedBody(asked))
+
+
+async def _respond(
+    service: Service, request: web.Request, asked: SpeechRequest, body: FileBody
+) -> web.StreamResponse:
+    with service.open_stream(trace_context(request), background=True) as stream:
+        await stream.send("speech", asked.start)
+        await stream.send("speech", asked.text)
         stream.end_input()
-        pieces = _file(stream, file_format.open())
-        try:
-            async with contextlib.aclosing(pieces):
-                async for piece in pieces:
-                    await response.prepare(request)  # Not sooner, so that an error has its status.
-                    await response.write(_delta(piece) if as_events else piece)
-            if as_events:
-                await response.write(_event(type="speech.audio.done", usage=NO_USAGE))
-        except ConnectionError:
-            pass
-        except FirstwordError:
-            if not response.prepared:
-                raise
-            _break_off(request)
+        async with contextlib.aclosing(_parts(stream, asked.file_format)) as parts:
+            if asked.streamed:
+                return await _send_as_made(request, parts, body)
+            return await _send_whole(request, parts, body, asked.file_format, service.budget)
+
+
+async def _parts(stream: Stream, file_format: FileFormat) -> Parts:
+    """Segments and the file's bytes, then the end. A failure is raised."""
+
+    async def run(step: Callable[..., bytes], *pcm: bytes) -> bytes:
+        return await asyncio.to_thread(step, *pcm) if file_format.compression else step(*pcm)
+
+    writer = None  # An encoder is large, so a request that is waiting its turn has none.
+    async for _, event in stream:
+        if isinstance(event, TimedSegment):
+            yield event
+        elif isinstance(event, Ended) and event.error:
+            raise event.error
+        elif isinstance(event, Audio | Ended):
+            writer = writer or file_format.open(RATE)
+            step = run(writer.write, event.data) if isinstance(event, Audio) else run(writer.close)
+            if piece := await step:
+                yield piece
+            if isinstance(event, Ended):
+                yield event
+
+
+async def _send_as_made(request: web.Request, parts: Parts, body: FileBody) -> web.StreamResponse:
+    # The second header stops nginx from gathering the audio before it passes it on.
+    headers = {"Content-Type": body.content_type, "X-Accel-Buffering": "no"}
+    response = web.StreamResponse(headers=headers)
+    try:
+        async for part in parts:
+            match part:
+                case bytes():
+                    data = body.audio(part)
+                case TimedSegment():
+                    data = body.segment(part)
+                case Ended():
+                    data = body.end(part)
+            if data:
+                await response.prepare(request)  # Not sooner, so that an error has its status.
+                await response.write(data)
+    except ConnectionError:
+        pass
+    except FirstwordError:
+        if not response.prepared:
+            raise
+        _break_off(request)
     return response
 
 
-async def _file(stream: Stream, writer: FileWriter) -> AsyncGenerator[bytes]:
-    async def run(step: Callable[..., bytes], *pcm: bytes) -> bytes:
-        slow = isinstance(writer, CompressedWriter)
-        return await asyncio.to_thread(step, *pcm) if slow else step(*pcm)
-
-    async for _, event in stream:
-        if isinstance(event, Audio) and (piece := await run(writer.write, event.data)):
-            yield piece
-        elif isinstance(event, Ended) and event.error:
-            raise event.error
-    yield await run(writer.close)
+async def _send_whole(
+    request: web.Request, parts: Parts, body: FileBody, file_format: FileFormat, budget: Budget
+) -> web.StreamResponse:
+    """Only in this way can the headers tell what was skipped, and a WAV its length."""
+    segments, file = [], bytearray()
+    with contextlib.ExitStack() as held:
+        async for part in parts:
+            match part:
+                case bytes():
+                    held.enter_context(budget.holding(COPIES_OF_A_WHOLE_FILE * len(part)))
+                    file += part
+                case TimedSegment():
+                    segments.append(part)
+                case Ended():
+                    ended = part
+        if file_format is WAV:
+            size = len(wav_header(RATE))
+            file[:size] = wav_header(RATE, len(file) - size)
+        response = web.Response(
+            body=body.whole(segments, bytes(file), ended), content_type=body.content_type
+        )
+        if skipped := ended.skipped[:MOST_RANGES_IN_HEADER]:
+            ranges = (f"{notice.text_start}-{notice.text_end}" for notice in skipped)
+            response.headers["Firstword-Skipped"] = ", ".join(ranges)
+        with contextlib.suppress(ConnectionError):  # It is in the budget until it has gone.
+            await response.prepare(request)
+            await response.write_eof()
+    return response
 
 
 def _break_off(request: web.Request) -> None:
@@ -102,47 +142,3 @@ def _break_off(request: web.Request) -> None:
                 socket.SOL_SOCKET, socket.SO_LINGER, reset
             )
         transport.abort()
-
-
-async def _read_body(request: web.Request) -> dict[str, Any]:
-    if (request.content_length or 0) > limits.MESSAGE_BYTES:
-        raise web.HTTPRequestEntityTooLarge(limits.MESSAGE_BYTES, request.content_length or 0)
-    try:
-        body = json.loads(await request.read())
-    except (ValueError, RecursionError, web.RequestPayloadError):
-        body = None
-    if not isinstance(body, dict):
-        raise FirstwordError('the body is not a JSON object: send one like {"input": "Hello."}')
-    return body
-
-
-def _read_start(body: dict[str, Any], voices: Voices) -> Start:
-    if isinstance(custom := body.get("voice"), dict):
-        voice = string_field(custom, "id")
-    else:
-        voice = string_field(body, "voice", "")
-    return Start(
-        voice="" if voice in OPENAI_VOICES and voice not in voices.by_name else voice,
-        language=string_field(body, "language", ""),
-        speaker=string_field(body, "speaker", ""),
-        sample_rate_hz=RATE,
-        speed=number_field(body, "speed", 1.0),
-        variation=number_field(body, "variation", 1.0),
-    )
-
-
-def _choice(body: dict[str, Any], name: str, *choices: str) -> str:
-    """The first is the default."""
-    choice = string_field(body, name, choices[0])
-    if choice not in choices:
-        raise FirstwordError(f"that `{name}` is not supported: use one of {', '.join(choices)}")
-    return choice
-
-
-def _delta(piece: bytes) -> bytes:
-    audio = base64.b64encode(piece).decode()
-    return _event(type="speech.audio.delta", audio=audio) if audio else b""
-
-
-def _event(**fields: object) -> bytes:
-    return f"data: {json.dumps(fields)}\n\n".encode()

@@ -1,12 +1,15 @@
 """`Synthesize` for browsers: the contract's messages, as proto JSON, over a WebSocket."""
 
 import asyncio
+import base64
 import contextlib
+import json
 
 from aiohttp import WSCloseCode, WSMsgType, web
 from google.protobuf import json_format
 
 from firstword.core import limits
+from firstword.core.events import Audio, Event
 from firstword.core.service import Service
 from firstword.core.stream import SHUTTING_DOWN, Stream
 from firstword.errors import FirstwordError
@@ -52,9 +55,16 @@ async def _read(socket: web.WebSocketResponse, stream: Stream) -> None:
 
 async def _write(socket: web.WebSocketResponse, stream: Stream) -> None:
     async for utterance_id, event in stream:
-        message = json_format.MessageToDict(
-            write_event(utterance_id, event),
-            always_print_fields_with_no_presence=True,
-            preserving_proto_field_name=True,
-        )
-        await socket.send_json(message)
+        await socket.send_frame(_json(utterance_id, event), WSMsgType.TEXT)
+
+
+def _json(utterance_id: str, event: Event) -> bytes:
+    if isinstance(event, Audio):  # The libraries would spend twice as long again on its base64.
+        fields = json.dumps(utterance_id).encode(), base64.b64encode(event.data)
+        return b'{"utterance_id": %b, "audio": "%b"}' % fields
+    message = json_format.MessageToDict(
+        write_event(utterance_id, event),
+        always_print_fields_with_no_presence=True,
+        preserving_proto_field_name=True,
+    )
+    return json.dumps(message).encode()

@@ -7,19 +7,20 @@ import zeroconf
 from zeroconf.asyncio import AsyncZeroconf
 
 from firstword.errors import FirstwordError
+from firstword.transports.endpoints import Endpoint
 
 SERVICE_TYPE = "_wyoming._tcp.local."
 MDNS_GROUP = ("224.0.0.251", 5353)
 
 
 class Announcer:
-    def __init__(self, host: str, port: int) -> None:
-        if ipaddress.ip_address(host).is_loopback:
+    def __init__(self, endpoint: Endpoint) -> None:
+        if endpoint.is_local:
             raise FirstwordError(
                 "--zeroconf would announce an address that no other machine can reach: give "
-                f"--wyoming one beyond loopback, such as 0.0.0.0:{port}"
+                f"--wyoming one beyond loopback, such as 0.0.0.0:{endpoint.port or 10200}"
             )
-        self._host, self._port = host, port
+        self._host, self._port = endpoint.host, endpoint.port
         self._responder: AsyncZeroconf | None = None
 
     async def announce(self) -> None:
