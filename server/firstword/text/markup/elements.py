@@ -104,10 +104,9 @@ def _is_spoken_of(scan: Scanner, tag: Tag) -> bool:
     """As in "Press <Enter>" and "Use <style> to add CSS"."""
     name, spaced = tag.name, scan.behind in " \"'“‘(" and scan.out.mid_sentence
     if name not in _KNOWN:
-        blank = tag.opens and not (tag.attributes or tag.prefixed)
-        return blank and bool(
-            _AFTER_WORD.match(scan.text, scan.at) or scan.peek(_IN_SENTENCE, tag.end)
-        )
+        if not tag.opens or tag.attributes or tag.prefixed:
+            return False
+        return bool(_AFTER_WORD.match(scan.text, scan.at) or scan.peek(_IN_SENTENCE, tag.end))
     if tag.empty or (tag.attributes and name not in _CODE) or (tag.closes and not spaced):
         return False
     if scan.peek(_NAMED, tag.end):

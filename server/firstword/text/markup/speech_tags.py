@@ -10,7 +10,7 @@ from firstword.text.markup import syntax, tag_values
 from firstword.text.markup.annotations import Speaker, Style
 from firstword.text.markup.scanner import Scanner
 from firstword.text.markup.syntax import words
-from firstword.text.markup.tag import Tag, peek_closer
+from firstword.text.markup.tag import Tag, peek_closer, peek_malformed
 from firstword.text.segments import Mark, Notice, Prosody
 
 _STRUCTURE = words("speak p s")
@@ -30,17 +30,6 @@ _SAY_AS = {kind: kind for kind in words("characters digits telephone cardinal or
 _DATE_FORMAT = regex.compile(r"dmy|mdy|ymd|ydm|dm|md|ym|my|[dmy]|")
 _PAUSE = regex.compile(r"(?i)\[pause ?: ?([\w.,+-]{0,12}+(?: [a-z]{1,7})?) ?\]")
 _BROKEN_PAUSE = regex.compile(r"(?i)\[pause ?: ?[\d.]{1,12}+(?:m?s)?+(?=[\s\S])")
-
-# The pieces of a tag that is not well formed. They are ASCII, or they would take in a sentence.
-_BROKEN_START = regex.compile(
-    r"(?i)<(/?)(speak|break|prosody|say-as|spell|sub|phoneme|voice|lang|mark)(?=[^a-z\d@_-])"
-)
-_BROKEN_ATTRIBUTE = regex.compile(
-    r"""(?a)[\s,:]{0,3}+[\w:-]{0,30}+ ?= ?+["'“”]?+[\w%+.:-]{0,60}+["'“”]?+(?=[\s\S])"""
-)
-_BROKEN_END = regex.compile(r"""(?a)(?:[ :]?+[\w%+."'“”-]{1,30}+){0,3}+ ?/? ?>""")
-_BROKEN_REST = regex.compile(r"(?a) ?/(?=[\s\S])| [a-z-]{0,12}\n\Z")
-_MOST_BROKEN_ATTRIBUTES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,27 +89,13 @@ class SpeechTags:
         return bool(found)
 
     def read_malformed(self) -> bool:
-        """Passes over as much as is plainly a broken tag, and no word after it."""
-        scan = self._scan
-        start = scan.peek(_BROKEN_START)
-        if not start:
-            return False
-        end = start.end()
-        for _ in range(_MOST_BROKEN_ATTRIBUTES):
-            if not (attribute := scan.peek(_BROKEN_ATTRIBUTE, end)):
-                break
-            end = attribute.end()
-        plainly = end > start.end() or start[1] or start[2] in ("prosody", "say-as", "phoneme")
-        last = scan.peek(_BROKEN_END, end) if plainly or start[2] == "break" else None
-        last = last or (_BROKEN_REST.match(scan.text, end) if scan.final else None)
-        if not (plainly or last):
-            return False
-        end = min(last.end() if last else end, len(scan.text) - scan.final)
-        self._report(end, [f"A <{start[2].lower()}> tag is malformed, and was ignored."])
-        if start[1]:
-            self._leave(start[2].lower())
-        scan.drop(end)
-        return True
+        tag = peek_malformed(self._scan)
+        if tag:
+            self._report(tag.end, [f"A <{tag.name}> tag is malformed, and was ignored."])
+            if tag.closes:
+                self._leave(tag.name)
+            self._scan.drop(tag.end)
+        return bool(tag)
 
     def finish(self) -> None:
         self._report_unclosed(self._scopes)

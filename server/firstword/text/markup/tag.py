@@ -23,6 +23,17 @@ _TAG = regex.compile(
     r"\s{0,80}+(?:/ ?)?>"
 )
 
+# The pieces of a tag that is not well formed. They are ASCII, or they would take in a sentence.
+_BROKEN_START = regex.compile(
+    r"(?i)<(/?)(speak|break|prosody|say-as|spell|sub|phoneme|voice|lang|mark)(?=[^a-z\d@_-])"
+)
+_BROKEN_ATTRIBUTE = regex.compile(
+    r"""(?a)[\s,:]{0,3}+[\w:-]{0,30}+ ?= ?+["'“”]?+[\w%+.:-]{0,60}+["'“”]?+(?=[\s\S])"""
+)
+_BROKEN_END = regex.compile(r"""(?a)(?:[ :]?+[\w%+."'“”-]{1,30}+){0,3}+ ?/? ?>""")
+_BROKEN_REST = regex.compile(r"(?a) ?/(?=[\s\S])| [a-z-]{0,12}\n\Z")
+_MOST_BROKEN_ATTRIBUTES = 6
+
 
 @dataclass(frozen=True, slots=True)
 class Tag:
@@ -49,6 +60,25 @@ def peek_tag(scan: Scanner) -> Tag | None:
     }
     empty = found[0][:-1].rstrip().endswith("/")
     return Tag(name, attributes, bool(found["closes"]), empty, bool(prefix), found.end())
+
+
+def peek_malformed(scan: Scanner) -> Tag | None:
+    """As much as is plainly a broken tag of SSML, and no word after it."""
+    start = scan.peek(_BROKEN_START)
+    if not start:
+        return None
+    end = start.end()
+    for _ in range(_MOST_BROKEN_ATTRIBUTES):
+        if not (attribute := scan.peek(_BROKEN_ATTRIBUTE, end)):
+            break
+        end = attribute.end()
+    plainly = end > start.end() or start[1] or start[2] in ("prosody", "say-as", "phoneme")
+    last = scan.peek(_BROKEN_END, end) if plainly or start[2] == "break" else None
+    last = last or (_BROKEN_REST.match(scan.text, end) if scan.final else None)
+    if not (plainly or last):
+        return None
+    end = min(last.end() if last else end, len(scan.text) - scan.final)
+    return Tag(start[2].lower(), {}, bool(start[1]), empty=False, prefixed=False, end=end)
 
 
 def peek_closer(scan: Scanner, tag: Tag) -> regex.Match[str] | None:
