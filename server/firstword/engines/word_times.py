@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+from unicodedata import normalize
 
 from firstword.engines.engine import Span
 from firstword.phonemes.transcription import PAUSE, Sound, Transcription
@@ -66,7 +67,7 @@ def _phonemes(symbols: Sequence[str]) -> list[tuple[str, int, int]]:
             stress, joinable = None, False
         elif joinable and symbol and (viseme(symbol) == SILENCE or found[-1][0] + symbol in _PAIRS):
             sound, first, _ = found[-1]
-            found[-1] = (sound + symbol.strip(_TONES), first, place + 1)
+            found[-1] = (normalize("NFC", sound + symbol.strip(_TONES)), first, place + 1)
         elif viseme(symbol) != SILENCE:
             found.append((symbol, place if stress is None else stress, place + 1))
             stress, joinable = None, True

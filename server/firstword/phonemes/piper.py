@@ -83,12 +83,12 @@ class PiperPhonemiser:
 
     def _with_padding(self, reading: Reading) -> list[tuple[int, int, str]]:
         """Each id, with its owner and symbol. A pinyin voice pads syllables, not phonemes."""
-        ids_of, by_syllable = self._config.phoneme_id_map, bool(reading.in_ipa)
+        ids_of, by_syllable = self._config.phoneme_id_map, self._config.phoneme_type == PhonemeType.PINYIN
         rows = [(id_, NO_WORD, "") for id_ in (*ids_of[BOS], *(() if by_syllable else ids_of[PAD]))]
         for place, (symbol, owner) in enumerate(zip(reading.symbols, reading.owners, strict=True)):
             if symbol in self._known:
                 first, *rest = ids_of[symbol]
-                sound = reading.in_ipa[place] if by_syllable else symbol
+                sound = reading.in_ipa[place] if reading.in_ipa else symbol
                 rows.append((first, owner, "" if symbol in (BOS, EOS, PAD) else as_symbol(sound)))
                 padding = () if by_syllable and symbol.isalpha() else ids_of[PAD]
                 rows += [(id_, owner, "") for id_ in (*rest, *padding)]

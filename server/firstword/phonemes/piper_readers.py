@@ -22,6 +22,7 @@ _SKIPPED = {
 _HEBREW = dict(zip("בגדזחטכךלמםנןספףצץקרשת", "vɡdzχtχχlmmnnsffsskʁʃt", strict=True))
 _HEBREW = {letter: sound + "a" for letter, sound in _HEBREW.items()} | dict.fromkeys("אהויע", "a")
 _HEBREW[" "] = " "
+_TONAL = ("cmn", "hak", "shn", "vi", "yue")  # espeak-ng writes their tone 3 as the vowel "ɜ".
 
 Spell = Callable[[str], list[str]]
 
@@ -31,7 +32,7 @@ class Reading(NamedTuple):
     owners: list[int]
     unread: set[int]
     settled_words: int = 0
-    in_ipa: Sequence[str] = ()  # Each symbol, if they are pinyin.
+    in_ipa: Sequence[str] = ()  # Each symbol, where they are not IPA already.
 
 
 class Swap(NamedTuple):
@@ -58,7 +59,10 @@ def read(voice: PiperVoice, segment: Segment, given: list[list[str]], spell: Spe
                 ipa = espeak.read("he" if found[0][0].isdigit() else "en-us", found[0])
                 if symbols := spell(ipa):
                     swaps.append(Swap(*found.span(), letter, symbols))
-    return read_parts(voice, list(split_words(segment, given, swaps)))
+    reading = read_parts(voice, list(split_words(segment, given, swaps)))
+    if voice.config.espeak_voice.partition("-")[0] in _TONAL:
+        return reading._replace(in_ipa=[symbol.replace("ɜ", "3") for symbol in reading.symbols])
+    return reading
 
 
 def split_words(segment: Segment, given: list[list[str]], swaps: Iterable[Swap]) -> Iterator[Part]:

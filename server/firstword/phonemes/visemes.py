@@ -9,13 +9,13 @@ _SOUNDS = {
     "FF": "fvʋɸβɱⱱ",
     "TH": "θð",
     "DD": "tdʈɖɗɾɽǀǃ",
-    "kk": "kɡgqɢɠʛcɟʄxɣχhɦɧħʜʕʢʔʡŋɴɰǂ",
+    "kk": "Xkɡgqɢɠʛcɟʄxɣχhɦɧħʜʕʢʔʡŋɴɰǂ",
     "CH": "ʃʒʂʐɕʑçʝ",
     "SS": "sz",
     "nn": "nlɲɳɭʎʟɫɬɮɺǁ",
     "RR": "rɹɻʀʁɚɝ",
     "aa": "aɑæɐʌɶ",
-    "E": "eɛəɘɜɤᵊ",
+    "E": "eɛεəɘɜɤᵊ",
     "ih": "iɪɨᵻɯj",
     "oh": "oɔɒøœɵɞ",
     "ou": "uʊʉyʏwɥʍᵿ",
@@ -28,7 +28,8 @@ VOWELS = frozenset("aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵊ
 @functools.cache
 def viseme(sound: str) -> str:
     """An affricate looks like its second half, and anything else like its first."""
-    letters = (c if c in _VISEMES else unicodedata.normalize("NFD", c)[0] for c in sound)
+    whole = unicodedata.normalize("NFC", sound)
+    letters = (c if c in _VISEMES else unicodedata.normalize("NFD", c)[0] for c in whole)
     shapes = [_VISEMES[letter] for letter in letters if letter in _VISEMES]
     if shapes[:2] in (["DD", "CH"], ["DD", "SS"]):
         return shapes[1]

@@ -83,7 +83,8 @@ class Homographs:
         entry = self._words.gold.get(word)
         if isinstance(entry, dict) and ("VERB" in entry or entry.get("NOUN")):
             other = entry.get("NOUN") or entry.get("ADJ") or entry["DEFAULT"]
-            return Homograph((other, entry.get("VERB") or entry["DEFAULT"]), by_grammar=True)
+            verb = entry.get("VERB") or entry["DEFAULT"]
+            return Homograph((other, verb), by_grammar=True) if verb != other else None
         if stem in ("export", "impact", "protest", "recount", "resume"):
             first, second = map(self._words.plural, self._own[stem].readings)
             return self._own[stem]._replace(readings=(first, second))
