@@ -1,10 +1,13 @@
 """Streamed audio against the published graphs, through gRPC."""
 
+from unittest.mock import Mock
+
 import grpc
 import numpy as np
 import pytest
 
 from firstword.audio.quality import difference, snr_db
+from firstword.engines.piper import prepare
 from firstword.engines.piper.catalogue import published_voice
 from firstword_client.v1 import speech_pb2 as wire
 from firstword_client.v1.speech_pb2_grpc import SpeechServiceStub
@@ -31,7 +34,7 @@ def exact():
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("voices")
     models = [
-        export_voice(folder / "trio.onnx", speakers=3),
+        export_voice(folder / "trio.onnx", speakers=3, default_speaker_id=1),
         export_voice(folder / "odd.onnx", stochastic_durations=False),
     ]
     flags = ["--precision", "exact", "--cache-dir", folder, *(f"--voice={m}" for m in models)]
@@ -77,7 +80,7 @@ def test_voices_are_at_a_speaking_level_and_start_with_sound(exact):
 def test_each_speaker_of_a_generated_voice_matches(generated):
     server, folder = generated
     voice = piper_voice(folder / "trio.onnx")
-    for speaker, index in SPEAKERS.items():
+    for speaker, index in (SPEAKERS | {"": 1}).items():
         heard = say(server.address, TEXTS[1], speaker=speaker, **PLAIN)
         reference, _ = aligned(published_audio(voice, TEXTS[1], index), heard.samples)
         # Random weights make noise that is loud to its very ends, which are therefore faded.
@@ -90,6 +93,7 @@ def test_voices_are_listed_with_their_speakers(generated):
         trio, odd = SpeechServiceStub(channel).ListVoices(wire.ListVoicesRequest()).voices
     assert (trio.name, trio.engine, trio.sample_rate_hz) == ("trio", "piper", 16000)
     assert (list(trio.speakers), list(odd.speakers)) == (list(SPEAKERS), [])
+    assert set(trio.controls) - set(odd.controls) == {"seed", "rate", "phoneme_times"}
 
 
 def test_a_voice_of_unknown_structure_still_speaks_and_the_log_says_how(generated):
@@ -101,3 +105,14 @@ def test_a_voice_of_unknown_structure_still_speaks_and_the_log_says_how(generate
     assert snr_db(reference[20:-20], heard.samples[20:-20]) >= 55
     assert heard.segments[0].times_estimated
     assert any("odd will speak a segment at a time" in line for line in server.lines)
+
+
+@pytest.mark.parametrize("place", ["PublishedNetwork", "find_weights", "StreamedNetwork"])
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("Exception: std::bad_alloc")])
+def test_a_shortage_is_not_taken_for_a_fault_of_the_voice(
+    generated, tmp_path, monkeypatch, place, error
+):
+    monkeypatch.setattr(prepare, place, Mock(side_effect=error))
+    model = generated[1] / "trio.onnx"
+    with pytest.raises(MemoryError):
+        prepare.build_graphs(tmp_path, model, f"{model}.json", tmp_path)

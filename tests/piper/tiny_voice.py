@@ -11,7 +11,7 @@ from piper.phoneme_ids import DEFAULT_PHONEME_ID_MAP
 SPEAKERS = {"ann": 0, "bob": 1, "cy": 2}
 
 
-def export_voice(path, *, speakers=1, stochastic_durations=True):
+def export_voice(path, *, speakers=1, stochastic_durations=True, **settings):
     # Only training uses this compiled module, which the wheel lacks.
     name = "piper.train.vits.monotonic_align"
     sys.modules.setdefault(name, types.ModuleType(name))
@@ -55,6 +55,7 @@ def export_voice(path, *, speakers=1, stochastic_durations=True):
         "num_speakers": speakers,
         "speaker_id_map": SPEAKERS if speakers > 1 else {},
         "phoneme_id_map": DEFAULT_PHONEME_ID_MAP,
+        **settings,
     }
     # With a byte-order mark, as Windows saves it.
     path.with_suffix(".onnx.json").write_text(json.dumps(config), "utf-8-sig")

@@ -2,46 +2,33 @@
 
 import hashlib
 import logging
+import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.choosing import chosen_backend
-from firstword.engines.engine import CONTROLS, Delivery, EngineSettings, Span, Voice
-from firstword.engines.pipeline import Run
+from firstword.engines.early import Filler
+from firstword.engines.engine import CONTROLS, Delivery, EngineSettings, Voice
 from firstword.engines.piper.catalogue import VoiceFiles, speaker_names, voices_folder
 from firstword.engines.piper.config import read_config
 from firstword.engines.piper.networks import PublishedNetwork, Script, StreamedNetwork
+from firstword.engines.piper.speech import PiperSpeech
 from firstword.engines.prepared import prepare
-from firstword.engines.word_times import word_spans
+from firstword.engines.prosody import id_rates
 from firstword.errors import FirstwordError
+from firstword.languages import primary
 from firstword.phonemes.piper import PiperPhonemiser
-from firstword.phonemes.transcription import Sound, Transcription
 from firstword.runtimes import StepControl
 from firstword.runtimes.backends import plain_backend
-from firstword.text.segments import Segment
+from firstword.text.segments import Ending, Segment
 
 log = logging.getLogger(__name__)
 
-BUILDER_VERSION = 8  # Raise it with any change to what is prepared.
+BUILDER_VERSION = 9  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.piper.prepare"
-STREAMED_CONTROLS = CONTROLS
+STREAMED_CONTROLS = (*CONTROLS, "rate", "phoneme_times")
 PUBLISHED_CONTROLS = tuple(control for control in CONTROLS if control != "seed")
-
-
-@dataclass
-class PiperSpeech:
-    script: Script
-    transcription: Transcription
-    words: int
-    word_spans: Sequence[Span] = ()
-    sounds: Sequence[Sound] = ()
-    run: Run | None = None
-    audio: Floats | None = None  # What is left of it, from a voice that cannot be streamed.
-
-    @property
-    def remaining(self) -> int:
-        return self.run.remaining if self.run else 0 if self.audio is None else len(self.audio)
 
 
 class PiperEngine:
@@ -69,6 +56,8 @@ class PiperEngine:
             backend = chosen_backend(name, graphs, settings, f"{PREPARE}:choose_backend")
             log.info("%s runs on %s", name, backend)
             self._network = StreamedNetwork(graphs.folder, graphs.facts["stages"], backend)
+        early = not reason and primary(language) == "en"  # The only language that was checked.
+        self._filler = Filler(self._phonemiser, language) if early else None
         self.device = backend.steps_on
         self.voice = Voice(
             name,
@@ -79,48 +68,64 @@ class PiperEngine:
             speakers,
             times_estimated=bool(reason),
             controls=PUBLISHED_CONTROLS if reason else STREAMED_CONTROLS,
+            starts_early=early,
         )
 
     def begin(self, segment: Segment, delivery: Delivery) -> PiperSpeech:
-        transcription = self._phonemiser.transcribe(segment, delivery.language)
         script = Script(
-            transcription.ids,
+            (),
             self._speakers.get(delivery.speaker, self._config.default_speaker_id),
             self._config.length_scale,
             delivery.speed,
             self._config.noise_scale * delivery.variation,
             self._config.noise_w_scale * delivery.variation,
-            delivery.seed,
+            random.getrandbits(64) if delivery.seed is None else delivery.seed,
         )
-        words = len(segment.words)
-        return PiperSpeech(script, transcription, words, [(0, 0)] * words)
+        speech = PiperSpeech(delivery, script)
+        self.revise(speech, segment)
+        return speech
+
+    def revise(self, speech: PiperSpeech, segment: Segment) -> None:
+        reading = self._phonemiser.transcribe(segment, speech.delivery.language)
+        speech.words, speech.is_open = len(segment.words), segment.ending is Ending.OPEN
+        if speech.is_open and self._filler:
+            reading = self._filler.after(reading)
+        rates = id_rates(segment, reading, speech.delivery)
+        speech.reading = reading
+        speech.script = replace(
+            speech.script, ids=reading.ids, rates=() if rates is None else rates.tolist()
+        )
+        if not speech.plan:
+            speech.transcription = reading
 
     def plan(self, speeches: Sequence[PiperSpeech], control: StepControl) -> None:
-        speeches = [speech for speech in speeches if speech.script.ids]
-        if isinstance(self._network, PublishedNetwork):
+        network, speeches = self._network, [speech for speech in speeches if speech.script.ids]
+        if isinstance(network, PublishedNetwork):
             for speech in speeches:
-                speech.audio = self._network.render(speech.script, control)
-                even = [len(speech.audio) // len(speech.transcription.owners)] * len(
-                    speech.transcription.owners
-                )
-                speech.word_spans = word_spans(speech.transcription.owners, even, speech.words)
+                speech.audio, ids = network.render(speech.script, control), len(speech.script.ids)
+                speech.durations = [len(speech.audio) // ids] * ids
         elif speeches:
-            plans = self._network.plan([speech.script for speech in speeches], control)
-            for speech, (run, frames) in zip(speeches, plans, strict=True):
-                samples = (frames * self._network.samples_per_frame).tolist()
-                speech.run, speech.word_spans = (
-                    run,
-                    word_spans(speech.transcription.owners, samples, speech.words),
-                )
+            plans = network.plan([speech.script for speech in speeches], control)
+            for speech, latest in zip(speeches, plans, strict=True):
+                plan = speech.adopt(latest, network.samples_per_frame)
+                speech.run = network.begin(plan, speech.script, speech.splice.position)
+
+    def commit(self, speech: PiperSpeech, words: int) -> None:
+        speech.commit(words)
 
     def advance(
         self, speeches: Sequence[PiperSpeech], samples: int, control: StepControl
     ) -> list[Floats]:
         if isinstance(self._network, PublishedNetwork):
-            pieces = [NO_AUDIO if speech.audio is None else speech.audio for speech in speeches]
+            pieces = [speech.audio * self._gain for speech in speeches]
             for speech in speeches:
-                speech.audio = None
-        else:
-            runs = [speech.run for speech in speeches if speech.run]
-            pieces = self._network.advance(runs, samples, control)
-        return [piece * self._gain for piece in pieces]
+                speech.audio = NO_AUDIO
+            return pieces
+        needs = max(speech.splice.needs(samples) for speech in speeches)
+        made = iter(self._network.advance([s.run for s in speeches if s.run], needs, control))
+        return [
+            speech.splice.push(next(made) * self._gain, last=not speech.run.remaining)
+            if speech.run
+            else NO_AUDIO
+            for speech in speeches
+        ]

@@ -37,8 +37,33 @@ class Script:
     speed: float = 1.0
     noise: float = 0.0
     duration_noise: float = 0.0
-    seed: int | None = None
-    rates: Sequence[float] = ()  # For each id, on top of `speed`. Empty: all are 1.
+    seed: int = 0
+    rates: Sequence[float] = ()  # For each id, in place of `speed`.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """For each id: how long it lasts, and the distribution that its frames are drawn from."""
+
+    frames: Frames
+    mean: Floats
+    spread: Floats
+
+    def joined(self, stop: int, later: "Plan", start: int) -> "Plan":
+        return Plan(
+            np.concatenate([self.frames[:stop], later.frames[start:]]),
+            np.concatenate([self.mean[:stop], later.mean[start:]]),
+            np.concatenate([self.spread[:stop], later.spread[start:]]),
+        )
+
+    def latent(self, script: Script) -> Floats:
+        """A frame's noise depends only on the seed and its place, so a later plan has the same."""
+        latent = np.repeat(self.mean, self.frames, axis=0)
+        if script.noise:
+            random = np.random.default_rng([1, script.seed])
+            noise = random.standard_normal(latent.shape, np.float32)
+            latent += noise * np.repeat(self.spread * script.noise, self.frames, axis=0)
+        return latent
 
 
 class StreamedNetwork:
@@ -70,8 +95,7 @@ class StreamedNetwork:
             rate *= stage.factor
         return graphs
 
-    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[tuple[Any, Frames]]:
-        """Each script's run, and the frames that each of its ids lasts."""
+    def plan(self, scripts: Sequence[Script], control: StepControl) -> list[Plan]:
         shape = len(scripts), max(len(script.ids) for script in scripts)
         feed: dict[str, npt.NDArray[Any]] = {
             "ids": np.zeros(shape, np.int64),
@@ -79,26 +103,25 @@ class StreamedNetwork:
             "noise": np.zeros((*shape, 2), np.float32),
             "speaker": np.array([script.speaker for script in scripts], np.int64),
         }
-        generators = [np.random.default_rng(script.seed) for script in scripts]
-        for row, (script, random) in enumerate(zip(scripts, generators, strict=True)):
-            count = len(script.ids)
+        for row, script in enumerate(scripts):
+            count, random = len(script.ids), np.random.default_rng(script.seed)
             feed["ids"][row, :count], feed["mask"][row, :count] = script.ids, 1
             feed["noise"][row, :count] = random.standard_normal((count, 2)) * script.duration_noise
         outputs = self._encoder.run(feed, control)
 
         plans = []
-        for script, random, mean, spread, durations in zip(
-            scripts, generators, *outputs, strict=True
-        ):
+        for script, mean, spread, durations in zip(scripts, *outputs, strict=True):
             count = len(script.ids)
             frames = _frames(durations[:count, 0] * script.length_scale, script)
-            latent = np.repeat(mean[:count], frames, axis=0)
-            if script.noise:
-                noise = random.standard_normal(latent.shape, np.float32)
-                latent += noise * np.repeat(spread[:count] * script.noise, frames, axis=0)
-            run = self.pipeline.begin(latent, {"speaker": np.array(script.speaker, np.int64)})
-            plans.append((run, frames))
+            plans.append(Plan(frames, mean[:count].copy(), spread[:count].copy()))
         return plans
+
+    def begin(self, plan: Plan, script: Script, first_sample: int = 0) -> Run:
+        latent = plan.latent(script)
+        wanted = range(first_sample, len(latent) * self.samples_per_frame)
+        speaker = {"speaker": np.array(script.speaker, np.int64)}
+        run: Run = self.pipeline.begin(latent, speaker, wanted=wanted)
+        return run
 
     def advance(self, runs: Sequence[Run], samples: int, control: StepControl) -> list[Floats]:
         """Less than the opening costs as much, and leading silence would force a second pass."""
@@ -106,14 +129,14 @@ class StreamedNetwork:
         return self.pipeline.advance(runs, max(samples, least), control)
 
     def render(self, script: Script, control: StepControl) -> Floats:
-        return render(self.pipeline, self.plan([script], control)[0][0], control)
+        return render(self.pipeline, self.begin(self.plan([script], control)[0], script), control)
 
 
 def _frames(durations: Floats, script: Script) -> Frames:
     frames, start = [], 0
-    for rate, stretch in groupby(script.rates or [1.0] * len(durations)):
+    for rate, stretch in groupby(script.rates or [script.speed] * len(durations)):
         stop = start + len(list(stretch))
-        frames.append(_whole_frames(durations[start:stop], script.speed * rate))
+        frames.append(_whole_frames(durations[start:stop], rate))
         start = stop
     return np.concatenate(frames)
 

@@ -15,6 +15,7 @@ from firstword.engines.piper.config import read_config
 from firstword.engines.piper.encoder_graph import build_encoder
 from firstword.engines.piper.networks import (
     ENCODER_FILE,
+    Plan,
     PublishedNetwork,
     Script,
     StreamedNetwork,
@@ -88,14 +89,14 @@ def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[
 
 
 def _write_int8_twins(folder: Path, network: StreamedNetwork, scripts: list[Script]) -> None:
-    runs = [run for run, _ in network.plan(scripts, StepControl())]
-    rows = [run.inputs[0].read(0, run.remaining // network.samples_per_frame) for run in runs]
+    rows = list(map(Plan.latent, network.plan(scripts, StepControl()), scripts))
+    speakers = [np.array([script.speaker], np.int64) for script in scripts]
     for index, stage in enumerate(network.stages):
         path = folder / stage_file(index)
         graph = OnnxNetwork(path, one_copy=True)
         feeds: list[Feed] = [
-            {name: v[None] for name, v in {**run.constants, "x": x}.items() if name in graph.inputs}
-            for run, x in zip(runs, rows, strict=True)
+            {"x": x[None]} | ({"speaker": speaker} if "speaker" in graph.inputs else {})
+            for x, speaker in zip(rows, speakers, strict=True)
         ]
         if twin := quantise(onnx.load(path), feeds):
             onnx.save(twin, int8_twin(path, coarse=stage is network.stages[-1]))
