@@ -17,7 +17,7 @@ from firstword_harness.summary import Figures, table
 PIPER_PARTS: list[Part] = [
     *(latency.start, latency.paced, latency.whole),
     *(latency.interfaces, latency.cancel, latency.cache),
-    *(crowds.throughput, crowds.listeners, crowds.capacity, crowds.overload),
+    *(crowds.throughput, crowds.without_vnni, crowds.listeners, crowds.capacity, crowds.overload),
     *(fidelity.exact, fidelity.gate, fidelity.words),
 ]
 KOKORO_PARTS: list[Part] = [crowds.kokoro, crowds.neighbours]
@@ -27,8 +27,9 @@ PATH = click.Path(path_type=Path)
 
 @click.command(context_settings={"show_default": True})
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--voice", default="en_US-ljspeech-medium", help="A Piper voice with one speaker.")
+@click.option("--voice", default="en_US-ljspeech-medium", help="The Piper voice that all speak.")
 @click.option("--kokoro", metavar="VOICE", help="Also run the parts for this Kokoro voice.")
+@click.option("--wyoming-only", is_flag=True, help="Leave the other peers out, which is quicker.")
 @click.option("--replies", type=click.IntRange(1), help="Use only the first N replies.")
 @click.option("--rounds", type=click.IntRange(1, 20), default=3, help="Of starts and throughput.")
 @click.option("--seconds", type=click.FloatRange(1, 600), default=12, help="Of each crowd.")
@@ -54,8 +55,10 @@ def main(parts: tuple[str, ...], replies: int | None, plot: Path, **settings: An
     except FirstwordError as error:
         raise click.ClickException(str(error)) from error
 
-    print(f"\n## Targets\n{targets_table(lab.results['parts'])}")
-    if PACES.keys() & set(parts or possible) and PACES.keys() <= lab.results["parts"].keys():
+    measured = {part: lab.results["parts"][part] for part in parts or possible}
+    print(f"\n## Targets, with {lab.voice}\n{targets_table(measured)}")
+    paces = PACES.keys()
+    if paces & measured.keys() and paces <= lab.results["parts"].keys() and not lab.wyoming_only:
         draw(lab.results, plot)
 
 

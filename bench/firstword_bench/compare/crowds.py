@@ -2,53 +2,94 @@
 
 import contextlib
 import math
+import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import asdict
+from time import perf_counter
+from unittest.mock import patch
 
 from firstword.runtimes.cpus import available_cpus
-from firstword_bench.compare.lab import EXACT, FAST, PIPER, WYOMING, Findings, Lab, percentile
+from firstword_bench.compare.lab import (
+    AVX2,
+    EXACT,
+    FAST,
+    FLOAT32,
+    PIPER,
+    WYOMING,
+    Findings,
+    Lab,
+    percentile,
+)
 from firstword_harness import loads
-from firstword_harness.servers import firstword_server
+from firstword_harness.servers import Server, firstword_server
 from firstword_harness.summary import Figures, holds, summarise, summary_table, table
 from firstword_harness.targets import Endpoint
 
 PIPER_PROCESSES = "piper-tts, a single-threaded process a core"
-RATES = {"audio_per_second": "audio", "speech_per_second": "non-silent audio"}
+RATES = {
+    "audio_per_second": "audio a second",
+    "speech_per_second": "non-silent audio a second",
+    "audio_per_core_second": "audio a core-second",
+}
 MEASURES = ("first_audio_ms", "from_mark_ms", "stall_ms", "refusal_ms")
 LEAST_LISTENERS = 16
 KOKORO_LISTENERS = 2
 
 
 async def throughput(lab: Lab) -> Findings:
+    peers = [WYOMING] if lab.wyoming_only else [WYOMING, PIPER_PROCESSES]
+    return await _race(lab, {FAST: 2, EXACT: 1.4}, peers)
+
+
+async def without_vnni(lab: Lab) -> Findings:
+    """The paths of an older CPU. On a newer one, ONNX Runtime still uses all that it has."""
+    return await _race(lab, {FLOAT32: 2, AVX2: 2}, [WYOMING])
+
+
+async def _race(lab: Lab, targets: dict[str, float], peers: Sequence[str]) -> Findings:
     """Each speaks the same replies, in turns. The figure is the median over the rounds."""
     cores = available_cpus()
     async with contextlib.AsyncExitStack() as stack:
 
-        async def started(name: str, threads: int | None = None) -> Endpoint:
-            server = await stack.enter_async_context(lab.start(name, threads=threads))
+        async def started(name: str, threads: int | None = None) -> Server:
+            with patch.dict(os.environ, {"ONEDNN_MAX_CPU_ISA": "AVX2"} if name == AVX2 else {}):
+                server = await stack.enter_async_context(lab.start(name, threads=threads))
             await loads.throughput([server.endpoint] * 2, lab.texts[:4])
-            return server.endpoint
+            return server
 
-        callers = {name: [await started(name)] * 2 * cores for name in (FAST, EXACT, WYOMING)}
-        callers[PIPER_PROCESSES] = [await started(PIPER, threads=1) for _ in range(cores)]
-        runs: dict[str, list[Figures]] = {name: [] for name in callers}
+        runs: dict[str, list[Figures]] = {name: [] for name in (*targets, *peers)}
+        servers = {
+            name: [await started(PIPER, threads=1) for _ in range(cores)]
+            if name == PIPER_PROCESSES
+            else [await started(name)]
+            for name in runs
+        }
         for _ in range(lab.rounds):
-            for name, endpoints in callers.items():
-                runs[name].append(asdict(await loads.throughput(endpoints, lab.texts)))
+            for name, group in servers.items():
+                runs[name].append(
+                    await _rates(lab, group, 1 if name == PIPER_PROCESSES else 2 * cores)
+                )
     rates = {
         name: {rate: statistics.median(run[rate] for run in runs[name]) for rate in RATES}
         for name in runs
     }
     rows = [[name, *(f"{rates[name][rate]:.1f}" for rate in RATES)] for name in rates]
     found = Findings(
-        {"rates": rates, "runs": runs}, [table([["seconds made a second", *RATES.values()], *rows])]
+        {"rates": rates, "runs": runs}, [table([["seconds made", *RATES.values()], *rows])]
     )
-    for name, target in ((FAST, 2), (EXACT, 1.4)):
-        for rate, words in RATES.items():
+    for name, target in targets.items():
+        for rate in ("audio_per_second", "speech_per_second"):
             ratio = rates[name][rate] / rates[WYOMING][rate]
-            found.check(f"{name}: times wyoming-piper's {words} per second", ratio, ">=", target)
+            found.check(f"{name}: times wyoming-piper's {RATES[rate]}", ratio, ">=", target)
     return found
+
+
+async def _rates(lab: Lab, servers: Sequence[Server], callers_each: int) -> Figures:
+    began, before = perf_counter(), sum(server.cpu_seconds() for server in servers)
+    made = await loads.throughput([each.endpoint for each in servers] * callers_each, lab.texts)
+    cores = (sum(server.cpu_seconds() for server in servers) - before) / (perf_counter() - began)
+    return asdict(made) | {"audio_per_core_second": made.audio_per_second / cores}
 
 
 async def _crowd(lab: Lab, endpoints: Sequence[Endpoint]) -> Figures:

@@ -18,8 +18,10 @@ from firstword_harness.summary import Figures, machine
 PACKAGE = Path(__file__).parents[1]
 REQUIREMENTS = PACKAGE.parent / "peers.txt"
 FAST, EXACT = "Firstword", "Firstword, exact"
+FLOAT32, AVX2 = "Firstword, --runtime onnx", "Firstword, ONEDNN_MAX_CPU_ISA=AVX2"
 WYOMING, PIPER, SHERPA, SPLIT = "wyoming-piper", "piper-tts", "sherpa-onnx", "split graph"
 PEER_MODULES = {PIPER: "piper_tts", SHERPA: "sherpa", SPLIT: "split_graph"}
+FLAGS = {FAST: [], EXACT: ["--precision", "exact"], FLOAT32: ["--runtime", "onnx"], AVX2: []}
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
 
 
@@ -48,6 +50,7 @@ class Lab:
     texts: Sequence[str]
     rounds: int
     seconds: float
+    wyoming_only: bool
     cache_dir: Path
     peers: Path
     results_file: Path
@@ -61,6 +64,7 @@ class Lab:
             "replies": len(self.texts),
             "rounds": self.rounds,
             "seconds": self.seconds,
+            "wyoming_only": self.wyoming_only,
         }
         saved = json.loads(self.results_file.read_bytes()) if self.results_file.exists() else {}
         same = saved.get("setting") == setting
@@ -82,9 +86,8 @@ class Lab:
     def start(
         self, name: str, voice: str | None = None, threads: int | None = None
     ) -> AbstractAsyncContextManager[Server]:
-        if name in (FAST, EXACT):
-            precision = "exact" if name == EXACT else "fast"
-            return firstword_server(voice or self.voice, flags=["--precision", precision])
+        if name in FLAGS:
+            return firstword_server(voice or self.voice, flags=["--precision=fast", *FLAGS[name]])
         model = published_voice(voice or self.voice, self.cache_dir).model
         python, port = self._peers_python(), free_port()
         if name == WYOMING:

@@ -68,10 +68,11 @@ def same_segments(ours: Reply) -> Script:
 
 async def _contest(lab: Lab, pace: str) -> Findings:
     """Every contender speaks a reply before any speaks the next, in an order that rotates."""
-    replies: dict[str, list[Reply]] = {name: [] for name in CONTENDERS}
+    names = (FAST, WYOMING) if lab.wyoming_only else CONTENDERS
+    replies: dict[str, list[Reply]] = {name: [] for name in names}
     async with contextlib.AsyncExitStack() as stack:
         targets: dict[str, Target] = {}
-        for name in CONTENDERS:
+        for name in names:
             server = await stack.enter_async_context(lab.start(name))
             targets[name] = await stack.enter_async_context(server.endpoint.connect())
         for target in targets.values():
@@ -79,13 +80,13 @@ async def _contest(lab: Lab, pace: str) -> Findings:
                 await speak(target, Script.whole(text))
         for turn, text in enumerate(lab.texts):
             script = PACES[pace](text)
-            order = [*CONTENDERS[turn % len(CONTENDERS) :], *CONTENDERS[: turn % len(CONTENDERS)]]
-            if order.index(SPLIT) < order.index(FAST):  # It needs our segments.
+            order = [*names[turn % len(names) :], *names[: turn % len(names)]]
+            if SPLIT in order and order.index(SPLIT) < order.index(FAST):  # It needs our segments.
                 order.append(order.pop(order.index(SPLIT)))
             for name in order:
                 sent = same_segments(replies[FAST][-1]) if name == SPLIT else script
                 replies[name].append(await loads.alone(targets[name], sent))
-    figures = {name: summarise(replies[name]) for name in CONTENDERS}
+    figures = {name: summarise(replies[name]) for name in names}
     found = Findings(
         figures, [summary_table(pace, figures, "first_audio_ms", "stall_ms", "whole_reply_ms")]
     )
@@ -100,14 +101,17 @@ def _times_sooner(found: Findings, peer: str) -> float | None:
 
 
 async def paced(lab: Lab) -> Findings:
+    """At 50 tokens a second."""
     found = await _contest(lab, "paced")
-    found.check("Times sooner than wyoming-piper, paced", _times_sooner(found, WYOMING), ">=", 3)
+    found.check("Times sooner than wyoming-piper, paced", _times_sooner(found, WYOMING), ">=", 4)
     return found
 
 
 async def whole(lab: Lab) -> Findings:
     found = await _contest(lab, "whole")
     found.check("Times sooner than wyoming-piper, whole", _times_sooner(found, WYOMING), ">=", 4)
+    if lab.wyoming_only:
+        return found
     found.check("Times sooner than the split graph, whole", _times_sooner(found, SPLIT), ">=", 1.5)
     found.check("Times sooner than our own exact, whole", _times_sooner(found, EXACT), ">=", 1)
     return found

@@ -31,13 +31,13 @@ def id_semitones(
     return _for_each_id(shifts, transcription) if any(shifts) else None
 
 
-def whole_steps(durations: Floats, rates: Floats | None) -> Steps:
+def whole_steps(durations: Floats, rates: Floats | None, longest: int = LONGEST_ID_STEPS) -> Steps:
     """At the voice's own rate, they are rounded as the published model rounds them.
 
     At another, each run of ids keeps its total. Most ids last a step or two, so rounding them one
     by one would miss it by far. Where a step each is already too long, some get none.
     """
-    steps = np.clip(np.rint(durations), 1, LONGEST_ID_STEPS).astype(np.int64)
+    steps = np.clip(np.rint(durations), 1, longest).astype(np.int64)
     if rates is None:
         return steps
     edges = [0, *np.flatnonzero(np.diff(rates)) + 1, len(steps)]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy.typing as npt
 
 from firstword.audio import Floats
 from firstword.engines.pipeline import Run, StageGraph, load_pipeline, render
+from firstword.engines.prosody import Steps, whole_steps
 from firstword.engines.windows import Stage
 from firstword.runtimes import Copies, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
@@ -20,7 +20,6 @@ from firstword.runtimes.onnx_runtime import OnnxNetwork
 ENCODER_FILE = "encoder.onnx"
 OPENING_FRAMES = 12  # The short windows fit a first step of this much audio.
 LONGEST_ID_FRAMES = 400  # Bounds what a freak duration can cost.
-Frames = npt.NDArray[np.int64]
 
 
 def stage_file(index: int) -> str:
@@ -45,7 +44,7 @@ class Script:
 class Plan:
     """For each id: how long it lasts, and the distribution that its frames are drawn from."""
 
-    frames: Frames
+    frames: Steps
     mean: Floats
     spread: Floats
 
@@ -112,7 +111,9 @@ class StreamedNetwork:
         plans = []
         for script, mean, spread, durations in zip(scripts, *outputs, strict=True):
             count = len(script.ids)
-            frames = _frames(durations[:count, 0] * script.length_scale, script)
+            own = np.ceil(durations[:count, 0] * script.length_scale)
+            rates = np.array(script.rates or [script.speed] * count, np.float32)
+            frames = whole_steps(own, rates, LONGEST_ID_FRAMES)
             plans.append(Plan(frames, mean[:count].copy(), spread[:count].copy()))
         return plans
 
@@ -130,24 +131,6 @@ class StreamedNetwork:
 
     def render(self, script: Script, control: StepControl) -> Floats:
         return render(self.pipeline, self.begin(self.plan([script], control)[0], script), control)
-
-
-def _frames(durations: Floats, script: Script) -> Frames:
-    frames, start = [], 0
-    for rate, stretch in groupby(script.rates or [script.speed] * len(durations)):
-        stop = start + len(list(stretch))
-        frames.append(_whole_frames(durations[start:stop], rate))
-        start = stop
-    return np.concatenate(frames)
-
-
-def _whole_frames(durations: Floats, speed: float) -> Frames:
-    """Each id lasts at least a frame, so plain scaling would fall well short of the speed."""
-    frames = np.ceil(durations)
-    if speed != 1:
-        trials = np.ceil(np.geomspace(0.2, 5, 129)[:, None] * durations / speed)
-        frames = trials[np.abs(trials.sum(axis=1) - frames.sum() / speed).argmin()]
-    return np.minimum(frames, LONGEST_ID_FRAMES).astype(np.int64)
 
 
 class PublishedNetwork:
