@@ -115,4 +115,4 @@ def test_a_shortage_is_not_taken_for_a_fault_of_the_voice(
     monkeypatch.setattr(prepare, place, Mock(side_effect=error))
     model = generated[1] / "trio.onnx"
     with pytest.raises(MemoryError):
-        prepare.build_graphs(tmp_path, model, f"{model}.json", tmp_path)
+        prepare.build_graphs(tmp_path, model, f"{model}.json")

@@ -75,16 +75,16 @@ async def _contest(lab: Lab, pace: str) -> Findings:
         for name in names:
             server = await stack.enter_async_context(lab.start(name))
             targets[name] = await stack.enter_async_context(server.endpoint.connect())
+            if name == FAST:  # The split graph is handed clauses, and not our parts of them.
+                by_clause = Endpoint(server.endpoint.address, options={"wait_for_clause": True})
+                clauses = await stack.enter_async_context(by_clause.connect())
         for target in targets.values():
             for text in lab.texts[:2]:
                 await speak(target, Script.whole(text))
         for turn, text in enumerate(lab.texts):
             script = PACES[pace](text)
-            order = [*names[turn % len(names) :], *names[: turn % len(names)]]
-            if SPLIT in order and order.index(SPLIT) < order.index(FAST):  # It needs our segments.
-                order.append(order.pop(order.index(SPLIT)))
-            for name in order:
-                sent = same_segments(replies[FAST][-1]) if name == SPLIT else script
+            for name in (*names[turn % len(names) :], *names[: turn % len(names)]):
+                sent = same_segments(await speak(clauses, script)) if name == SPLIT else script
                 replies[name].append(await loads.alone(targets[name], sent))
     figures = {name: summarise(replies[name]) for name in names}
     found = Findings(
@@ -159,14 +159,15 @@ async def cancel(lab: Lab) -> Findings:
 
 
 async def cache(lab: Lab) -> Findings:
-    async with firstword_server(lab.voice, cache_mb=CACHE_MB) as server:
-        unseeded = Endpoint(server.endpoint.address, options={"seed": None})
-        async with unseeded.connect() as target:
-            await loads.warm_up(target)
-            figures = {
-                name: summarise([await loads.alone(target, Script.whole(t)) for t in lab.texts])
-                for name in ("first time", "again")
-            }
+    async with (
+        firstword_server(lab.voice, flags=["--share-cache"], cache_mb=CACHE_MB) as server,
+        server.endpoint.connect() as target,
+    ):
+        await loads.warm_up(target)
+        figures = {
+            name: summarise([await loads.alone(target, Script.whole(t)) for t in lab.texts])
+            for name in ("first time", "again")
+        }
     found = Findings(figures, [summary_table("", figures, "first_audio_ms", "whole_reply_ms")])
     hit_ms = percentile(figures["again"], "first_audio_ms", "p50")
     found.check("First audio on a cache hit, median, ms", hit_ms, "<", 5)

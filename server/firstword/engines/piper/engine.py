@@ -10,7 +10,7 @@ from firstword.audio import NO_AUDIO, Floats
 from firstword.engines.choosing import chosen_backend
 from firstword.engines.early import Filler
 from firstword.engines.engine import CONTROLS, Delivery, EngineSettings, Voice
-from firstword.engines.piper.catalogue import VoiceFiles, speaker_names, voices_folder
+from firstword.engines.piper.catalogue import VoiceFiles, speaker_names
 from firstword.engines.piper.config import read_config
 from firstword.engines.piper.networks import PublishedNetwork, Script, StreamedNetwork
 from firstword.engines.piper.speech import PiperSpeech
@@ -34,13 +34,13 @@ PUBLISHED_CONTROLS = tuple(control for control in CONTROLS if control != "seed")
 class PiperEngine:
     def __init__(self, files: VoiceFiles, settings: EngineSettings) -> None:
         backend = plain_backend(settings.runtime, settings.device)
-        name, downloads = files.model.stem, voices_folder(settings.cache_dir)
+        name = files.model.stem
         self._config, language = read_config(files.config)
-        self._phonemiser = PiperPhonemiser(self._config, language, downloads)
+        self._phonemiser = PiperPhonemiser(self._config, language)
         speakers = speaker_names(self._config.num_speakers, self._config.speaker_id_map)
         self._speakers = {speaker: index for index, speaker in enumerate(speakers)}
         key = [BUILDER_VERSION, files.digest, hashlib.sha256(files.config.read_bytes()).hexdigest()]
-        sources = {"model": files.model, "config": files.config, "downloads": downloads}
+        sources = {"model": files.model, "config": files.config}
         builder, label = f"{PREPARE}:build_graphs", f"{name} (building its graphs)"
         graphs = prepare(settings.cache_dir, name, key, builder, label, **sources)
         self._gain: float = graphs.facts["gain"]

@@ -38,10 +38,10 @@ MOST_LOG_MEL_DB = 0.65  # The gate is 0.7, on texts that this check has not seen
 CALIBRATION_TEXTS = 4  # The rest are held back for the check.
 
 
-def build_graphs(folder: Path, model: str, config: str, downloads: str) -> dict[str, Any]:
+def build_graphs(folder: Path, model: str, config: str) -> dict[str, Any]:
     """Writes the graphs. With `unrecognised` in the result, there are none."""
     settings, language = read_config(Path(config))
-    phonemiser = PiperPhonemiser(settings, language, Path(downloads))
+    phonemiser = PiperPhonemiser(settings, language)
     texts = [phonemiser.transcribe(text, language).ids for text in sample_segments(language)]
     # One word is the hardest for int8, and how many replies begin, so it is among the checks.
     texts.append(texts.pop(texts.index(min(texts, key=len))))

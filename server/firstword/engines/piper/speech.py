@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from firstword.audio import NO_AUDIO, Floats
 from firstword.engines import word_times
 from firstword.engines.early import Splice, first_id, joined
@@ -12,6 +14,7 @@ from firstword.engines.piper.networks import Plan, Script
 from firstword.phonemes.transcription import NO_TRANSCRIPTION, Sound, Transcription
 
 FADE_SAMPLES = 256
+LEAD_SAMPLES = 768  # A phoneme is mostly heard in the padding before its own id.
 
 
 @dataclass
@@ -42,7 +45,9 @@ class PiperSpeech:
 
     @property
     def sounds(self) -> Sequence[Sound]:
-        return word_times.sounds(self.transcription, self.durations)
+        ends = np.cumsum(self.durations)
+        ends[:-1] = np.maximum(ends[:-1] - LEAD_SAMPLES, 0)
+        return word_times.sounds(self.transcription, np.diff(ends, prepend=0))
 
     def adopt(self, plan: Plan, samples_per_frame: int) -> Plan:
         """Takes the plan of the latest look, and gives the one from which the audio goes on."""
