@@ -164,6 +164,8 @@ def test_text_that_the_model_cannot_say_is_skipped_and_reported(host, fault, los
     text = f"Please {fault} the zebras. Then go home."
     heard = say(host.address, text)
     assert heard.ended.reason == wire.END_REASON_COMPLETED
+    skipped = " ".join(text[each.text_start : each.text_end] for each in heard.ended.skipped)
+    assert skipped == (lost or f"Please {fault} the zebras.")
     assert len(heard.samples) > (1.2 if lost else 0.4) * 22050
     assert "zebras" not in "".join(host.lines)
 

@@ -69,6 +69,7 @@ class PiperEngine:
             times_estimated=bool(reason),
             controls=PUBLISHED_CONTROLS if reason else STREAMED_CONTROLS,
             starts_early=early,
+            aliases=files.aliases,
         )
 
     def begin(self, segment: Segment, delivery: Delivery) -> PiperSpeech:
