@@ -16,7 +16,7 @@ from firstword.core.requests import Start
 from firstword.core.routing import Part, Router
 from firstword.core.scheduler import SHARED_AUDIO_SECONDS
 from firstword.core.segment_job import JobState, SegmentJob
-from firstword.core.text_buffer import TextBuffer
+from firstword.core.text_buffer import TextBuffer, speaks
 from firstword.core.timeline import Marks
 from firstword.core.voices import LoadedVoice, Voices
 from firstword.text.segments import Notice, Passage
@@ -41,7 +41,7 @@ class Sequencer:
         self.chosen = chosen = self._router.chosen
         self.output = AudioOutput(start, chosen.listed.sample_rate)
         self.outbox = Outbox(Started(chosen.listed, start.encoding, self.output.rate))
-        self.text = TextBuffer(chosen.delivery.language, plain=start.plain_text)
+        self.text = TextBuffer(chosen.delivery.language, plain=start.plain_text, lexicon=chosen.lexicon)
         self.notices = Notices()
         self.job: SegmentJob | None = None
         self.job_at = 0.0  # When the job was last given text.
@@ -130,13 +130,12 @@ class Sequencer:
 
     def _next_part(self, now: float, pressure: Pressure) -> None:
         part = self._parts[0]
-        text = part.text.clean if isinstance(part.text, Passage) else part.text.spoken_form
-        if not text.strip():
+        if isinstance(part.text, Passage) and not part.text.clean.strip():
             self._post_break(self._parts.popleft())
         elif part.choice.voice not in (self.voice, self.chosen.voice):
             self.wanted_voice = part.choice.voice
         else:
-            if any(map(str.isalnum, text)):
+            if not isinstance(part.text, Passage) or speaks(part.text):
                 self.outbox.post(self.output.pause())
             self._begin_job(self._parts.popleft(), now, pressure)
 

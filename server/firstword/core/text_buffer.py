@@ -8,6 +8,8 @@ from firstword.core import limits
 from firstword.core.early_start import DeltaPace
 from firstword.errors import FirstwordError
 from firstword.text.cutter import Cutter
+from firstword.text.lexicon import Lexicon
+from firstword.text.markup.transcript import SPEAKABLE
 from firstword.text.segments import Passage, Urgency
 
 # With less audio than this left to play, a clause will do, and then a run of words.
@@ -18,9 +20,14 @@ LONGEST_WAIT = 1.0  # For a mark, while deltas trickle in and nothing is playing
 ABANDONED_SECONDS = 1.5
 
 
+def speaks(passage: Passage) -> bool:
+    """As far as can be told without reading it."""
+    return bool(SPEAKABLE.search(passage.clean)) or any(d.alias for d in passage.directions)
+
+
 class TextBuffer:
-    def __init__(self, language: str, *, plain: bool) -> None:
-        self._cutter = Cutter(language, plain=plain)
+    def __init__(self, language: str, *, plain: bool, lexicon: Lexicon | None) -> None:
+        self._cutter = Cutter(language, plain=plain, lexicon=lexicon)
         self._text = io.StringIO(newline="")
         self._peeked = False  # A stall then cuts the passage only at a closing mark.
         self._flushes: deque[int] = deque()
@@ -95,7 +102,7 @@ class TextBuffer:
         """Whether the next text to be handed out will be spoken."""
         self._look_ahead(Urgency.PATIENT, now)
         if self._ahead:
-            return any(map(str.isalnum, self._ahead.clean))
+            return speaks(self._ahead)
         return self._cutter.waiting_speech
 
     def take(self, now: float, dry_at: float, *, early: bool) -> Passage | None:
@@ -128,7 +135,7 @@ class TextBuffer:
     def _look_ahead(self, urgency: Urgency, now: float) -> None:
         if self._ahead is None and (passage := self._cutter.take(urgency)):
             self._ahead, self.waiting_since, self._peeked = passage, now, False
-            if self.first_passage_at is None and any(map(str.isalnum, passage.clean)):
+            if self.first_passage_at is None and speaks(passage):
                 self.first_passage_at = now
 
     def _deadlines(self, dry_at: float, *, early: bool) -> dict[Urgency, float]:
