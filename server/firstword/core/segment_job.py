@@ -174,7 +174,8 @@ class SegmentJob:
             and self._continues(segment)
         ):
             self._segment = segment
-            if self._transcribe(segment) and self._ready_words() > self._committed:
+            # A revised speech tells which of its words are ready only once it is planned.
+            if self._transcribe(segment) and (self._made or self._ready_words()):
                 return True
         self._wait()
         return False

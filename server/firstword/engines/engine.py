@@ -123,6 +123,7 @@ class EarlyEngine(Engine[S], Protocol[S]):
     def revise(self, speech: S, segment: Segment) -> None:
         """Does the text work for a later look at the same segment, which may now be closed.
 
-        It is called with nothing `remaining`, and `plan` follows. The committed words keep their
-        spans and sounds, and the audio goes on from where it stopped, with no seam.
+        It is called with nothing `remaining`, and `plan` follows, which brings its transcription
+        up to date. The committed words keep their spans and sounds, and the audio goes on from
+        where it stopped, with no seam.
         """
