@@ -200,6 +200,22 @@ async def test_words_heard_before_their_sentence_is_written_reach_the_context(sc
     assert len(heard.split()) == pytest.approx(len(scripted_words(bot.output.audio).split()), abs=1)
 
 
+async def test_behind_a_slow_llm_the_heard_words_of_a_real_voice_reach_the_context():
+    text = "The old train that leaves from the far end of the station stops in every town"
+    words = text.split()
+    async with running(FirstwordTTSService(ADDRESS)) as bot:
+        await bot.reply("", end=False)
+        for word in words:
+            await bot.send(frames.LLMTextFrame(f" {word}"))
+            await asyncio.sleep(1 / 8)
+        await eventually(lambda: bot.output.played_ms > 2000)
+        await bot.interrupt()
+        await eventually(lambda: bot.history)
+    [heard] = bot.history
+    assert text.startswith(heard)
+    assert len(heard.split()) >= 5
+
+
 async def test_a_word_that_is_heard_early_is_in_the_context_once(scripted):
     async with running(FirstwordTTSService(scripted.address)) as bot:
         await bot.reply("One two. Three four ", end=False)

@@ -158,7 +158,7 @@ class FirstwordTTSService(TTSService):
         if isinstance(frame, AggregatedTextProgressFrame):
             frame.text, frame.accumulated_text = shown(frame.text), shown(frame.accumulated_text)
             frame.remaining_text = frame.text[len(frame.accumulated_text) :]
-        elif isinstance(frame, AggregatedTextFrame) and frame.will_be_spoken:
+        elif isinstance(frame, AggregatedTextFrame) and not frame.skip_tts:
             frame.text = shown(frame.text)
         await super().push_frame(frame, direction)
 
