@@ -77,6 +77,12 @@ class Graph:
         self._graph.node.append(helper.make_node(kind, inputs, [name], name, **attributes))
         return Value(self, name)
 
+    def results(self, count: int, kind: str, *operands: Operand) -> list[Value]:
+        """For an operator that has several."""
+        first, outputs = self.op(kind, *operands), self._graph.node[-1].output
+        outputs.extend(f"{first.name}.{index}" for index in range(1, count))
+        return [Value(self, name) for name in outputs]
+
     def model(self, **outputs: Value) -> onnx.ModelProto:
         """Finishes the graph, with float32 outputs."""
         for name, value in outputs.items():

@@ -49,3 +49,10 @@ def pulse_track(pitch: Floats) -> Floats:
     before = np.cumsum(turns) - turns + opening
     track[:, 0] = (before + (end > start) * added * (HOP / SAMPLE_RATE)) % 1
     return track.astype(np.float32)
+
+
+def pulse_rows(pitch: Floats, frames: slice) -> Floats:
+    """For each of these frames, the track two frames before it and then one after it."""
+    track = np.zeros((len(pitch) + 3, 3), np.float32)
+    track[2:-1] = pulse_track(pitch)
+    return np.concatenate([track[:-3][frames], track[3:][frames]], axis=1)

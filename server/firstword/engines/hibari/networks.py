@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from firstword.audio import Floats
-from firstword.engines.hibari.frames import HOP, VOICED_HZ, noise_order, pulse_track
+from firstword.engines.hibari.frames import HOP, VOICED_HZ, noise_order, pulse_rows
 from firstword.engines.hibari.timing import LEAD_FRAMES
 from firstword.engines.pipeline import Run, StageGraph, load_pipeline
 from firstword.engines.prosody import Steps, whole_steps
@@ -91,11 +91,11 @@ class Networks:
         real = slice(max(held.start, 0), min(held.stop, len(plan.pitch)))
         place = slice(real.start - held.start, real.stop - held.start)
         x = np.zeros((len(held), plan.features.shape[1] + 2), np.float32)
-        within, pulses = (np.zeros((len(held), width), np.float32) for width in (1, 3))
+        pulses = np.zeros((len(held), 6), np.float32)
         x[place, :-2], x[place, -1] = plan.features[real], plan.energy[real]
         x[place, -2] = np.log1p(np.maximum(plan.pitch[real], 0)) / 5
-        within[place], pulses[place] = 1, pulse_track(plan.pitch)[real]
-        return {"x": x, "within": within, "pulses": pulses, "noise": noise_order(seed, held)}
+        pulses[place] = pulse_rows(plan.pitch, real)
+        return {"x": x, "pulses": pulses, "noise": noise_order(seed, held)}
 
 
 def _run(

@@ -25,7 +25,7 @@ from firstword.engines.hibari.networks import (
     Plan,
     Script,
 )
-from firstword.engines.hibari.products import OnFixedGrids, as_published, in_floats
+from firstword.engines.hibari.products import OnFixedGrids, in_floats
 from firstword.engines.hibari.published import PublishedModel, published_audio
 from firstword.engines.hibari.timing import sounding
 from firstword.engines.hibari.waveform_graph import MARGIN, build_waveform
@@ -86,8 +86,8 @@ def choose_backend(
 
 def _write_graphs(folder: Path, weights: Weights, margins: tuple[int, int]) -> None:
     for name, build in ((ENCODER, build_encoder), (PROSODY, build_prosody)):
-        onnx.save(build(weights, in_floats, masked=True), folder / name)
-        onnx.save(build(weights, as_published, masked=False), int8_twin(folder / name))
+        onnx.save(build(weights, portable=True), folder / name)
+        onnx.save(build(weights, portable=False), int8_twin(folder / name))
     decoder, waveform = build_decoder(weights, in_floats), build_waveform(weights.head, in_floats)
     onnx.save(decoder, folder / DECODER)
     onnx.save(waveform, folder / WAVEFORM)
@@ -96,8 +96,7 @@ def _write_graphs(folder: Path, weights: Weights, margins: tuple[int, int]) -> N
     decoder_feeds, waveform_feeds = [], []
     for plan in networks.plan(_scripts(CALIBRATION), StepControl()):
         tracks = networks.tracks(plan, sounding(plan.energy, plan.steps), SEED)
-        feed = {name: tracks.pop(name)[None] for name in first.inputs}
-        decoder_feeds.append(feed)
+        decoder_feeds.append({"x": tracks.pop("x")[None]})
         feed = {name: track[None, margins[0] : -margins[0]] for name, track in tracks.items()}
         waveform_feeds.append(feed | {"x": first.run(decoder_feeds[-1], StepControl())[0]})
     in_int8 = build_decoder(weights, OnFixedGrids(decoder, decoder_feeds))

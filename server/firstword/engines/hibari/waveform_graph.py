@@ -15,7 +15,7 @@ from firstword.engines.hibari.frames import FFT_SIZE, HOP, SAMPLE_RATE, VOICED_H
 from firstword.engines.hibari.products import Product
 from firstword.engines.hibari.weights import Dense
 
-MARGIN = 4  # Frames: two for the frames that overlap a sample, and two for those frames' pulses.
+MARGIN = 2  # A hop of samples is under the frame before it, its own, and the two after it.
 HIGHEST_HARMONIC_HZ = 11000.0
 BINS = FFT_SIZE // 2 + 1
 COARSE, FINE = 40, 30  # A frame's samples as rows and columns.
@@ -30,10 +30,11 @@ def build_waveform(head: Dense, product: Product) -> onnx.ModelProto:
     """It gives the samples of all but `MARGIN` frames at each end."""
     graph = Graph()
     x = graph.input("x", ["batch", "frames", len(head.levels)])
-    track = graph.input("pulses", ["batch", "frames", 3])
+    track = graph.input("pulses", ["batch", "frames", 6])
     noise = graph.input("noise", ["batch", "frames"], np.int64)
-    # A hop of samples is under the frame before it, its own, and the two after it.
-    x, noise = (each.slice(1, MARGIN - 1, 2 - MARGIN) for each in (x, noise))
+    x, noise = (each.slice(1, 1, 1 << 30) for each in (x, noise))
+    # Pulses reach further than frames do, so each row of the track holds two: see `pulse_rows`.
+    track = graph.op("Concat", track.slice(1, 0, 3).slice(2, 0, 3), track.slice(2, 3, 6), axis=1)
     harmonic, shift, breath, free, angle = (
         product(x, head.columns(part * BINS + _BIN)) for part in range(5)
     )
@@ -53,7 +54,7 @@ def build_waveform(head: Dense, product: Product) -> onnx.ModelProto:
 
 
 def _pulses(track: Value) -> Value:
-    """Every harmonic at unit amplitude, in closed form. Row k starts at frame k's middle."""
+    """Every harmonic at unit amplitude, in closed form, from one frame's middle to the next's."""
     share = (np.arange(HOP) + 0.5) / HOP
     pitches = np.stack([0 * share, 1 - share, share])
     phases = np.cumsum(pitches, axis=1) / SAMPLE_RATE + [[1], [0], [0]]
@@ -67,9 +68,8 @@ def _pulses(track: Value) -> Value:
 
 
 def _frames(pulses: Value) -> Value:
-    """Those that `build_waveform` keeps, windowed so that a unit cosine peaks at one."""
-    start = (MARGIN - 1) * HOP - FFT_SIZE // 2 - HOP // 2
-    hops = pulses.reshape(0, -1).slice(1, start, -HOP - start).reshape(0, -1, HOP)
+    """Windowed so that a unit cosine peaks at one."""
+    hops = pulses.reshape(0, -1).slice(1, HOP // 2, -HOP // 2).reshape(0, -1, HOP)
     shifted = [hops.slice(1, index, index - 3 or 1 << 30) for index in range(4)]
     return pulses.graph.op("Concat", *shifted, axis=2) * (_HANN / (FFT_SIZE / 4))
 
