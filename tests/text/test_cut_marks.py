@@ -58,6 +58,9 @@ OTHERS = [
     ("ja", "ﾊｲ､|ｿｳﾃﾞｽ｡|ﾄﾞｳｿﾞ｡"),
     ("ja", "気温は２３．５度です．|晴れです．"),
     ("de-DE", "Am 3. Mai ist z. B. frei. |Er sagte: „Gut.“ |Dann ging er."),
+    ("de", "Es sind 2,5 Mio. € in 5 Min. 30 Sek. weg. |Schade."),
+    ("fr", "Comptez env. 40 minutes. |Merci."),
+    ("ru", "Это г. Казань и ул. Цветочная. |Там 3 тыс. рублей."),
     ("hi", "मैं ठीक हूँ। |आप कैसे हैं?"),
 ]
 

@@ -33,7 +33,7 @@ _SPACES = regex.compile(r"(?r) ")
 _UNFINISHED = regex.compile(
     rf"(?r)\d[^\w\s%!?。！？]?|\p{{Sc}}\.?|(?![{UNSPACED}])[\p{{L}}\p{{M}}]['’-]?"
 )
-_CLOSED = regex.compile(rf"(?r)(?:[\p{{Sentence_Terminal}}…，、；：\n]\p{{P}}*|[{WHOLE}%]) ?")
+_CLOSED = regex.compile(rf"(?r)(?:[\p{{Sentence_Terminal}}…，、；：\n]\p{{P}}*|{WHOLE}) ?")
 _LONGEST_REACH = max(vocabulary.NUMBER_CUES.values())
 
 
@@ -59,14 +59,14 @@ def judge(text: str, at: int) -> Verdict:
     return Ending.WORD if len(ahead) == reach and _PLAIN.match(ahead[-1]) else NoCut.WAIT
 
 
-def is_finished(text: str) -> bool:
+def is_finished(text: str, language: str) -> bool:
     """Whether text that has stopped coming would read the same if it went on."""
-    if marks.leads_on(text) or _UNFINISHED.match(text):
+    if marks.leads_on(text, language) or _UNFINISHED.match(text):
         return False
     if _CLOSED.match(text):
         return True
     if _UNSPACED.match(text.rstrip()[-1]):
-        return not _FOREIGN.search(text, max(0, len(text) - _CJK_SPAN // 2))
+        return not _FOREIGN.search(text, max(0, len(text) - _CJK_SPAN))
     return _ends_freely(text, len(text))
 
 

@@ -2,7 +2,7 @@
 
 import regex
 
-from firstword.text.boundaries import vocabulary
+from firstword.text.boundaries import dots, vocabulary
 from firstword.text.boundaries.verdict import NoCut, Verdict
 from firstword.text.markup.syntax import UNSPACED
 from firstword.text.markup.transcript import ITEM, LINE
@@ -21,7 +21,6 @@ _TOKEN_BEFORE = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}，。！？、；：
 _WORD_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{M}\d][\p{L}\p{M}\d.'’]*)?")
 _NEXT = regex.compile(r""" ?["'“‘(¿¡]{0,3}+(?P<word>[\p{Ll}\p{Lu}]{0,20}+)(?P<then>[\s\S]?)""")
 _PLAIN_WORD = regex.compile(r"\p{L}[\p{L}'’]+")
-_DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _LABEL = regex.compile(r"\W*+(?:\d{1,2}|[A-Ha-h]|[IVX]{2,4}|[一二三四五六七八九十]{1,3})")
 _INLINE_ITEM = regex.compile(r"(?r)\D(?:[:：] ?1|[;；，] ?\d{1,2})")
@@ -34,11 +33,6 @@ _LETTER_AS_WORD = regex.compile(
 _BEFORE_ADDRESS = regex.compile(r"(?r)\b(?i:at|visit|e-?mail|via|open|edit|file) [\w-]+")
 _DAY_OR_YEAR = regex.compile(r"\(?(?:\d\d?[-–])?\d{1,4}[a-z]{0,2}")
 _NUMBER_BEFORE = regex.compile(r"(?r)\d[a-z%]{0,3} ?")
-# What may be a unit with a dot of its own, as in "12 in. wide".
-_UNIT = regex.compile(
-    r"(?r)[\d\p{No}][ -]?(?:(?:sq|cu|fl)\.? )?(?:\p{Ll}{1,2}|[^\W\daeiouy]{3,4})"
-    r"(?<!\d(?:st|nd|rd|th))"
-)
 _FACTORIAL = regex.compile(r"(?r)(?:\d|(?<![\w'’])[knr])\)?")
 _OPEN_QUOTE = regex.compile(r"(?<!\w)['‘](?!.*['’](?!\w))")
 _OPEN_BRACKET = regex.compile(
@@ -99,7 +93,7 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
     latin = not _UNSPACED.match(text[at - 1]) or marks == "."
     if glued and marks.isascii() and latin and not _UNSPACED.match(text[end]):
         return _judge_glued(marks, token, following)
-    if marks[0] == "." and _word_in(token).lower() in vocabulary.LEADING:
+    if marks[0] == "." and dots.leads(_word_in(token), language):
         return NoCut.NEVER
     if _binds_number(text, mark):
         if not first:
@@ -113,10 +107,13 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
             return NoCut.NEVER
     if marks == ".":
         whole = _LETTER_AS_WORD.match(text, 0, at) or ADDRESS.search(token)
-        if verdict := _judge_dot("" if whole else _word_in(token), following, language):
+        if verdict := dots.judge("" if whole else _word_in(token), following, language):
             return verdict
-        if not first and _UNIT.match(text, 0, at):
-            return NoCut.WAIT
+        if dots.is_unit(text, at, language):
+            if not first:
+                return NoCut.WAIT
+            if dots.AFTER_UNIT.match(first):
+                return NoCut.NEVER
     ending = ending_of(marks)
     if ending is Ending.CLAUSE:
         return ending
@@ -126,13 +123,13 @@ def judge(text: str, mark: regex.Match[str], language: str, *, hurry: bool) -> V
         return NoCut.NEVER
     if marks.endswith(("..", "…")):
         return ending if first.isupper() else Ending.CLAUSE
-    if first.islower() and (not text[:at].islower() or _UNIT.match(text, 0, at)):
+    if first.islower() and not text[:at].islower():
         # `"Why?" she asked`, or an abbreviation that is in no list.
         return NoCut.NEVER if mark[0] == "." else Ending.CLAUSE
     return ending
 
 
-def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
+def judge_last(text: str, mark: regex.Match[str], language: str, *, stalled: bool) -> Verdict:
     """Whether to cut at a mark whose look-ahead has not come, now that audio is short."""
     at, end = mark.span()
     if mark[0] == LINE:
@@ -140,10 +137,14 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
     marks, token, spaced = mark["marks"], token_before(text, at), end < len(text)
     if text[end:].strip() or _binds_number(text, mark) or _is_label(text, mark):
         return NoCut.WAIT
+    if marks == "." and dots.may_be_ordinal(_word_in(token), language):
+        return NoCut.WAIT
     if _is_bracketed(text, mark) or (marks == "!" and _FACTORIAL.match(text, 0, at)):
         return NoCut.WAIT
     word = _word_in(token)
-    if marks[0] == "." and (_is_abbreviation(word) or _UNIT.match(text, 0, at)):
+    if marks[0] == "." and (
+        dots.is_abbreviation(word) or dots.leads(word, language) or dots.is_unit(text, at, language)
+    ):
         return NoCut.WAIT
     if not spaced and not stalled and not closes_at_once(text, mark):
         return NoCut.WAIT
@@ -155,23 +156,20 @@ def judge_last(text: str, mark: regex.Match[str], *, stalled: bool) -> Verdict:
     return ending_of(marks)
 
 
-def leads_on(text: str) -> bool:
+def leads_on(text: str, language: str) -> bool:
     """Whether the text stops in an address, or after an abbreviation that needs the next word."""
     token = token_before(text, len(text.rstrip(" ")))
     if text[-1] != " " and ADDRESS.search(token.rstrip(":/")):
         return True
     word = _word_in(token[:-1]) if token.endswith(".") else ""
-    return word.lower() in vocabulary.UNFINISHED or (len(word) == 1 and word.islower())
+    if (len(word) == 1 and word.islower()) or dots.may_be_ordinal(word, language):
+        return True
+    return word.lower() in vocabulary.UNFINISHED or dots.leads(word, language)
 
 
 def _word_in(token: str) -> str:
     found = _WORD_BEFORE.match(token)
     return found[0] if found else ""
-
-
-def _is_abbreviation(word: str) -> bool:
-    initial = len(word) == 1 and (word.isupper() or word.islower())
-    return initial or word.lower() in vocabulary.ABBREVIATIONS or bool(_DOTTED.fullmatch(word))
 
 
 def _is_label(text: str, mark: regex.Match[str]) -> bool:
@@ -207,7 +205,7 @@ def _judge_glued(marks: str, token: str, following: regex.Match[str]) -> Verdict
         return Ending.CLAUSE
     if not token or ending_of(marks) is Ending.CLAUSE or ADDRESS.search(token):
         return NoCut.NEVER
-    if (word and not word.istitle()) or (marks == "." and _is_abbreviation(before)):
+    if (word and not word.istitle()) or (marks == "." and dots.is_abbreviation(before)):
         return NoCut.NEVER
     if not then:
         return NoCut.WAIT
@@ -217,28 +215,3 @@ def _judge_glued(marks: str, token: str, following: regex.Match[str]) -> Verdict
     doubtful = marks == "." and (then == "." or "." in before or word.lower() in _SUFFIXES)
     starts = len(word) > 1 and word.lower() in vocabulary.SENTENCE_STARTERS
     return NoCut.NEVER if doubtful and not starts else Ending.SENTENCE
-
-
-def _judge_dot(word: str, following: regex.Match[str], language: str) -> Verdict | None:
-    """The verdict on a dot that may belong to its word. None if it is an ordinary full stop."""
-    lower, after, then = word.lower(), following["word"], following["then"]
-    first = (after or then)[:1]
-    ordinal = language in vocabulary.ORDINAL_DOT_LANGUAGES and word.isdigit() and len(word) < 3
-    if not (ordinal or _is_abbreviation(word)):
-        # The lists lack most other languages' abbreviations, which only lower case gives away.
-        return None if first or language in ("en", "zh", "ja") else NoCut.WAIT
-    if not first:
-        return NoCut.WAIT
-    if not first.isupper():
-        return Ending.SENTENCE if _UNSPACED.match(first) else NoCut.NEVER
-    if not then:
-        return NoCut.WAIT
-    if lower in vocabulary.BEFORE_NUMBER:
-        ends = not regex.fullmatch(r"[IVX]{2,}", after)
-    elif lower in vocabulary.TRAILING:
-        zone = (after.isupper() and len(after) > 1) or after.lower() in vocabulary.TIME_ZONES
-        day = after.lower() in vocabulary.MONTHS or (after.endswith("day") and after != "Today")
-        ends = not (zone or day)
-    else:
-        ends = after.lower() in vocabulary.SENTENCE_STARTERS and then != "."
-    return Ending.SENTENCE if ends else NoCut.NEVER

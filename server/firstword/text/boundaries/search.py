@@ -97,11 +97,11 @@ class Search:
         if urgency is Urgency.PATIENT or not self.has_speech:
             return None
         abandoned = urgency is Urgency.ABANDONED
-        if abandoned and gaps.is_finished(text) and not self._joins(text):
+        if abandoned and gaps.is_finished(text, self._language) and not self._joins(text):
             return Cut.after(text, unmarked=Ending.WORD)
         stalled = urgency >= Urgency.STALLED
         if mark := marks.MARK.search(text, self._next_mark):
-            verdict = marks.judge_last(text, mark, stalled=stalled)
+            verdict = marks.judge_last(text, mark, self._language, stalled=stalled)
             if isinstance(verdict, Ending):
                 return Cut(mark.end(), verdict)
         cuts = self._clauses[-1:]

@@ -27,7 +27,7 @@ BEFORE_NUMBER = _SHORT_MONTHS | words(
 )
 ABBREVIATIONS = LEADING | BEFORE_NAME | TRAILING | BEFORE_NUMBER
 # How these are read depends on what follows them.
-UNFINISHED = LEADING | _SHORT_MONTHS | words("ms dr st mt ft gen gov sen rep rev col")
+UNFINISHED = _SHORT_MONTHS | words("ms dr st mt ft gen gov sen rep rev col")
 TIME_ZONES = words("eastern central mountain pacific")
 
 SENTENCE_STARTERS = words(
