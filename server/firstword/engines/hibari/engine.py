@@ -25,7 +25,7 @@ from firstword.text.segments import Ending, Segment
 
 log = logging.getLogger(__name__)
 
-BUILDER_VERSION = 3  # Raise it with any change to what is prepared.
+BUILDER_VERSION = 4  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.hibari.prepare"
 CONTROLS = ("speed", "seed", "phonemes", "rate", "pitch", "phoneme_times")
 OPENING = 6 * HOP  # Less costs nearly as much, and may end before the sound begins.

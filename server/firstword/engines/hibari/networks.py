@@ -19,7 +19,7 @@ from firstword.runtimes.backends import Backend
 
 ENCODER, PROSODY, DECODER, WAVEFORM = "encoder.onnx", "prosody.onnx", "decoder.onnx", "wave.onnx"
 # In frames. The waveform's tensors are wide, and a longer window would not fit a core's cache.
-LONGEST_WINDOWS = 400, 72
+LONGEST_WINDOWS = 400, 124
 
 
 @dataclass(frozen=True)

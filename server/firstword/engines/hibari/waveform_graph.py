@@ -18,7 +18,7 @@ from firstword.engines.hibari.weights import Dense
 MARGIN = 2  # A hop of samples is under the frame before it, its own, and the two after it.
 HIGHEST_HARMONIC_HZ = 11000.0
 BINS = FFT_SIZE // 2 + 1
-COARSE, FINE = 40, 30  # A frame's samples as rows and columns.
+COARSE, FINE = 75, 16  # A frame's samples as rows and columns.
 GROUPS = COARSE // 2 + 1  # A real signal needs only these of the first product's results.
 
 _GRID = np.arange(GROUPS)[:, None] + COARSE * np.arange(FINE)
