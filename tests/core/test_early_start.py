@@ -52,7 +52,7 @@ def test_a_clause_in_parts_has_no_pause_and_no_stall(rig, per_second):
     assert rig.samples("a")[10:-10].min() > 0.24
     assert (report.stall_seconds, report.text_stall_seconds) == (0, 0)
     assert report.first_audio.text_wait == pytest.approx(first_audio(rig))
-    assert first_audio(rig) <= 4.01 / per_second
+    assert first_audio(rig) <= 5.01 / per_second
 
 
 @pytest.mark.parametrize("start", [Start(wait_for_clause=True), Start(seed=1)])

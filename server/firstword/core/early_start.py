@@ -14,8 +14,8 @@ PACE_WAIT_SECONDS = 0.07  # With fewer deltas than that by now, they are slow or
 LONGEST_WAIT_SECONDS = 1.0
 # To begin, the words that are ready must last this many gaps between deltas, since the next may
 # take several. After a clause that is still playing, waiting is a pause too, so fewer will do.
-GAPS_TO_BEGIN, GAPS_TO_GO_ON = 4.0, 2.0
-LEAST_READY_SECONDS = 0.15
+GAPS_TO_BEGIN, GAPS_TO_GO_ON = 6.0, 1.5
+LEAST_READY_SECONDS = 0.22
 MARGIN_SECONDS = 0.06  # Audio is due at the player this long before it runs dry.
 COMMIT_SECONDS, BUSY_COMMIT_SECONDS = 0.15, 1.0
 
