@@ -4,37 +4,42 @@ import json
 import re
 import signal
 import socket
-import subprocess
 import sys
 
 import grpc
 import psutil
 import pytest
 
+from firstword.engines.engine import EngineSettings
+from firstword.engines.loading import load_engine
 from firstword.errors import Status
-from firstword.settings import DEFAULT_VOICE
 from firstword_client.v1 import speech_pb2 as wire
 from tests.operations.support import without_privileges
-from tests.servers import FIRSTWORD, Call, Server, clean_environment, say
+from tests.servers import FIRSTWORD, Call, Server, say
+
+PIPER = "en_US-ljspeech-medium"
 
 
-def test_a_default_server_imports_nothing_that_only_a_flag_needs():
-    code = """
-import sys, firstword.server as s
-s.Telemetry(s.Service())
-print({"av", "aiohttp", "opentelemetry.sdk.metrics", "opentelemetry.sdk.trace"} & set(sys.modules))
-"""
-    found = subprocess.check_output([sys.executable, "-c", code], env=clean_environment())
-    assert found == b"set()\n"
+def test_a_default_server_imports_nothing_that_only_a_flag_or_another_engine_needs(server):
+    """`server` has prepared the voice, so that every import here is the server's own."""
+    with Server(env={"PYTHONPROFILEIMPORTTIME": "1"}) as fresh:
+        assert say(fresh.address, "Zxqvoort costs $5 at 3 pm, says nginx.").chunks
+        libraries = "".join(each.path for each in psutil.Process(fresh.process.pid).memory_maps())
+    imported = {line.split("|")[-1].strip() for line in fresh.lines}
+    unwanted = {"piper", "av", "aiohttp", "wyoming", "huggingface_hub", "onnx", "torch"}
+    assert "onnxruntime" in imported
+    assert not imported & {*unwanted, "opentelemetry.sdk.metrics", "opentelemetry.sdk.trace"}
+    assert "espeak" not in libraries
 
 
 @pytest.fixture
-def image_cache(server, cache_dir, tmp_path):
+def image_cache(cache_dir, tmp_path):
     """Read-only, with the voice prepared, but with no choice of runtime for this CPU."""
+    load_engine(PIPER, EngineSettings(cache_dir))
     cache = tmp_path / "cache"
     (cache / "prepared").mkdir(parents=True)
     (cache / "piper").symlink_to(cache_dir / "piper")
-    for entry in (cache_dir / "prepared").glob(f"{DEFAULT_VOICE}-*"):
+    for entry in (cache_dir / "prepared").glob(f"{PIPER}-*"):
         if entry.is_dir() and "-choice-" not in entry.name:
             (cache / "prepared" / entry.name).symlink_to(entry)
     for folder in (cache / "prepared", cache):
@@ -54,8 +59,10 @@ def test_a_server_from_an_image_writes_nothing_and_calls_nobody(image_cache, tmp
     for name in ("ORT_DISABLE_TELEMETRY", "CI", "XDG_CACHE_HOME"):  # Both are quiet in CI.
         monkeypatch.delenv(name, raising=False)
     places = {"HOME": str(home), "TMPDIR": str(scratch)}
-    with Server("--cache-dir", image_cache, env=places) as server:
-        assert say(server.address, "Nobody else hears this.").chunks
+    with Server(
+        "--voice", "heart", "--voice", PIPER, "--cache-dir", image_cache, env=places
+    ) as server:
+        assert say(server.address, "Nobody else hears this.", voice=PIPER).chunks
     assert server.process.returncode == 0
     assert "read-only" in "".join(server.lines)
     assert [*home.iterdir(), *scratch.iterdir()] == []

@@ -1,7 +1,6 @@
 import asyncio
 import json
 import subprocess
-import sys
 from unittest import mock
 
 import aiohttp
@@ -15,11 +14,6 @@ from firstword.transports.http.server import HttpTransport
 from firstword.transports.wyoming.server import WyomingTransport
 from tests.servers import FIRSTWORD, Server, clean_environment
 from tests.transports.support import EVERY_PORT, host_and_port
-
-
-def test_a_default_server_imports_no_other_transport():
-    check = "import sys, firstword.server; print({'aiohttp', 'av', 'wyoming'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
 
 
 @pytest.mark.parametrize(
