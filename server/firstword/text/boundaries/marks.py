@@ -64,7 +64,7 @@ def closes_at_once(text: str, mark: regex.Match[str]) -> bool:
             return False
     before = text[:at]
     return not (
-        any(before.count(left) > before.count(right) for left, right in _PAIRS.items())
+        any(before.count(left) > before.count(_PAIRS[left]) for left in _PAIRS.keys() & before)
         or before.count('"') % 2
         or _OPEN_QUOTE.search(before)
         or _is_label(text, mark)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _SAID_IN_PARTS = regex.compile(
 _LAST_WORD = regex.compile(rf"(?r)[^\s\x01\x02{UNSPACED}{WHOLE}]*")
 
 
+@lru_cache(maxsize=4096)
 def _weight(char: str) -> int:
     if char.isdigit():
         return 7

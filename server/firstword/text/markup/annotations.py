@@ -51,6 +51,7 @@ _PLAIN = Style()
 class Annotations:
     def __init__(self) -> None:
         self.style = _PLAIN  # Of the text to be written next.
+        self.in_whole = False  # Its `is_whole`, which every write asks for.
         self.speaker = Speaker()  # Of the text up to the first stop.
         self.marks: deque[Mark] = deque()
         self.problems: deque[Notice] = deque()
@@ -72,7 +73,7 @@ class Annotations:
 
     def set_style(self, style: Style) -> None:
         if style != self.style:
-            self.style = style
+            self.style, self.in_whole = style, style.is_whole
             self._styles.append((self._written, style))
 
     def set_speaker(self, speaker: Speaker) -> None:

@@ -41,7 +41,7 @@ class Scanner:
     @property
     def in_whole(self) -> bool:
         """Whether a tag has said how to read this text."""
-        return self.out.annotations.style.is_whole
+        return self.out.annotations.in_whole
 
     def feed(self, text: str, *, final: bool = False) -> None:
         """Reads on. With `final`, nothing is left undecided, though more may be fed later."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import regex
@@ -19,7 +19,6 @@ WHOLE = "\x03"  # For each character of something that is read as a whole, such 
 
 SPEAKABLE = regex.compile(rf"[\p{{L}}\p{{N}}{WHOLE}✓✗★☆]")
 _RECENT = 200
-_STRUCTURE = str.maketrans(ITEM + CELL, ",,")
 _ADDRESS = regex.compile(r"(?r)(?:://|www\.)[!-~]*")
 _MID_SENTENCE = regex.compile(r"""(?r)(?:[\p{L}\p{N},，、]|[\p{Ps}\p{Pi}]| ["']) ?""")
 _LATE_MARKS = regex.compile(r"(?:[\s\x01\x02,;:!?…—，。！？、；：\p{Pe}”’»]|\.\.+|\.(?!\w))*")
@@ -134,11 +133,10 @@ class Transcript:
             first, end = found.span()
             chars[first:end] = [self._punctuation(text, first)] + [""] * (end - first - 1)
         clean = "".join(chars)
-        kept = zip(self._origins, chars, strict=False)
         return Excerpt(
             clean,
-            tuple(origin - raw_start for origin, char in kept if char),
-            (self._removed + unmasked[:start])[-_RECENT:].translate(_STRUCTURE),
+            tuple([origin - raw_start for origin in compress(self._origins, chars)]),
+            (self._removed + unmasked[:start])[-_RECENT:].replace(ITEM, ",").replace(CELL, ","),
             tuple(self._directions(chars, clean)) if self.annotations.has_styles else (),
             len("".join(chars[: settled or 0]).rstrip()),
         )
@@ -186,7 +184,7 @@ class Transcript:
 
     def _add(self, text: str, origins: Iterable[int]) -> None:
         seen = text
-        if self.annotations.style.is_whole and text[0] not in (LINE, ITEM, CELL):
+        if self.annotations.in_whole and text[0] not in (LINE, ITEM, CELL):
             seen = text if text == " " and not self.text.endswith(WHOLE) else WHOLE * len(text)
         self.annotations.add(seen)
         self.text += seen
