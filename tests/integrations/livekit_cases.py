@@ -16,6 +16,7 @@ from tests.integrations.support import (
     ADDRESS,
     LONG_REPLY,
     TAGGED,
+    TOKENS,
     UNTAGGED,
     documented,
     scripted_server,
@@ -176,6 +177,25 @@ async def test_after_an_interruption_the_history_holds_what_was_heard():
     # LiveKit counts a word only once it has paced it out in full, so it runs a little behind.
     assert -3 <= len(heard.split()) - len(played) <= 1
     assert heard.startswith("Sure, the")
+
+
+async def test_in_a_session_each_token_reaches_the_server_before_the_next_is_written(scripted):
+    async def written():
+        for count, token in enumerate(TOKENS, 1):
+            yield token
+            await eventually(lambda count=count: scripted.received("text") == TOKENS[:count])
+
+    session = documented("docs/livekit.md", "build_session", scripted.address)(
+        vad=None, turn_handling={"turn_detection": "manual"}
+    )
+    session.output.audio = Output()
+    await session.start(Agent(instructions=""), record=False)
+    session.say(written())
+    await eventually(lambda: scripted.received("finish") and session.output.audio.frames)
+    await session.interrupt()
+    await session.aclose()
+    await session.tts.aclose()
+    assert scripted.received("text") == TOKENS
 
 
 async def test_closing_a_stream_cancels_its_utterance(scripted):

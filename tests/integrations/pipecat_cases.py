@@ -31,6 +31,7 @@ from tests.integrations.support import (
     ADDRESS,
     LONG_REPLY,
     TAGGED,
+    TOKENS,
     UNTAGGED,
     documented,
     scripted_server,
@@ -175,6 +176,14 @@ async def test_words_that_are_said_in_groups_reach_the_context_whole(mode):
     async with running(tts) as bot:
         await bot.reply(text)
     assert bot.history == [text]
+
+
+async def test_each_token_reaches_the_server_before_the_next_is_written(scripted):
+    async with running(FirstwordTTSService(scripted.address)) as bot:
+        await bot.reply("", end=False)
+        for count, token in enumerate(TOKENS, 1):
+            await bot.send(frames.LLMTextFrame(token))
+            await eventually(lambda count=count: scripted.received("text") == TOKENS[:count])
 
 
 async def test_every_reply_of_a_conversation_is_spoken_and_remembered(scripted):

@@ -18,6 +18,7 @@ TAGGED = (
     'Your code is <spell>AB12</spell>. <break time="100ms"/> Say it <mark name="a b"/>'
     '<prosody rate="slow" pitch="+2st">very slowly</prosody>, please.[pause:0.1s] Bye.'
 )
+TOKENS = ["The", " tr", "ain", ",", " ", "<br", "eak", " time=", '"1s"/>', " **", "left", "**", "."]
 UNTAGGED = "Your code is AB12. Say it very slowly, please. Bye."
 
 
@@ -35,10 +36,10 @@ def _refuse_other_hosts(event, arguments):
 sys.addaudithook(_refuse_other_hosts)
 
 
-def documented(page, name):
+def documented(page, name, address=ADDRESS):
     """The function that a page's example defines."""
     names = {}
-    exec(doc_example(page, replace={"127.0.0.1:50051": ADDRESS}), names)
+    exec(doc_example(page, replace={"127.0.0.1:50051": address}), names)
     return names[name]
 
 

@@ -92,7 +92,7 @@ def test_node(server, tmp_path):
     run("npm", "install", *quietly, NODE_CLIENT, cwd=tmp_path)
     (tmp_path / "example.mjs").write_text(example("js", server))
     printed = run("node", "example.mjs", cwd=tmp_path)
-    assert "bytes at 22050" in printed
+    assert "bytes at 24000" in printed
     assert "Heard after a second: Hello" in printed
 
 
