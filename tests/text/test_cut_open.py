@@ -23,6 +23,7 @@ def looked_at(text, language="en"):
         "The| wea",
         "Open config|.",
         "It is| 12",
+        "It is| $1,240.5",
         "Your account is 415555|",
         "Write to ana.ruiz@exa|",
         "今天天气|",

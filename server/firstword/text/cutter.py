@@ -1,6 +1,7 @@
 """Cuts streaming text into passages: the first as early as is safe, later ones by the sentence."""
 
 import io
+import re
 from collections import deque
 from functools import partial
 from itertools import takewhile
@@ -15,6 +16,7 @@ from firstword.text.markup.transcript import LINE, SPEAKABLE, Excerpt, Transcrip
 from firstword.text.segments import Ending, Mark, Notice, Passage, Urgency
 from firstword.text.spoken.characters import fold
 
+_AMOUNT = re.compile(r"\$?\d[\d.,]*")
 _READ_SIZE = 128
 _LONGEST_SILENCE = 2048  # More markup than this in a row ends a passage, to bound one call's work.
 
@@ -58,7 +60,7 @@ class Cutter:
     @property
     def waiting_speech(self) -> bool:
         """After `take` returned None: whether something speakable is being held."""
-        return self._search.has_speech or self._reader.undecided.lstrip("$")[:1].isdigit()
+        return self._search.has_speech or bool(_AMOUNT.match(self._reader.undecided))
 
     def push(self, delta: str) -> None:
         self._raw.seek(self._length)
@@ -113,6 +115,11 @@ class Cutter:
             return None
         text = self._transcript.text
         excerpt = self._transcript.excerpt(len(text), self._taken, self._search.settle(text))
+        if amount := _AMOUNT.match(self._reader.undecided):
+            # It may yet be a formula, but it is the best guess at the next word.
+            start = self._reader.position - self._taken
+            origins = (*excerpt.origins, *range(start, start + amount.end()))
+            excerpt = excerpt._replace(clean=excerpt.clean + amount[0], origins=origins)
         end = max(self._taken + excerpt.origins[-1] + 1, self._reader.position)
         marks = takewhile(lambda mark: mark.text_offset < end, self._annotations.marks)
         return self._build(excerpt, end, Ending.OPEN, tuple(marks))

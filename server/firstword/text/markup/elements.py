@@ -60,7 +60,8 @@ _PROSE = regex.compile(
 _SET_OFF = regex.compile(r"""[*_"'”’)]{1,3}+[\s.,:;]|[,:;.]\s""")
 # Where a model starts to think: first, on a new line, after a sentence, or breaking into a word.
 _THINKING_PLACE = regex.compile(
-    r"(?<=(?:^\ufeff?|[\n!?。！？]|\S>|(?<!(?:^|\n)\d{1,3})\.) {0,8}|[A-Za-z])"
+    r"(?<=(?:^\ufeff?|[\n!?。！？\p{Extended_Pictographic}\ufe0f]|\S>"
+    r"|(?<!(?:^|\n)\d{1,3})\.) {0,8}|[A-Za-z])"
 )
 _LOWER_CASE = regex.compile(r" \p{Ll}")
 _GLUED = regex.compile(r"[^ ]| {1,3}+\r?\n")

@@ -14,6 +14,7 @@ from firstword.text.markup.speech_tags import SpeechTags
 from firstword.text.markup.transcript import Transcript
 
 _SHORTEST_WRAPPED_LINE = 45
+_UNDECIDED_SHOWN = 20
 _CODE, _LABEL = "`", "["
 
 
@@ -35,7 +36,7 @@ class MarkupReader:
     def undecided(self) -> str:
         """The start of the text after `position`, unless that is being passed over."""
         scan = self._scan
-        return "" if scan.step else scan.text[scan.at : scan.at + 3]
+        return "" if scan.step else scan.text[scan.at : scan.at + _UNDECIDED_SHOWN]
 
     @property
     def enclosed(self) -> bool:
