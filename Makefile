@@ -1,13 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench demo lint stubs test test-engines
+.PHONY: bench demo home-assistant lint stubs test test-engines test-quick
 
 demo: .venv/installed
 	$(BIN)/python clients/examples/demo.py
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+# The core and the text stages, which need no voice and no outside program.
+test-quick: .venv/dev-installed
+	$(BIN)/pytest --quiet tests/core tests/text --ignore tests/core/test_grpc.py
+
+# Speaks through the real Home Assistant, which needs Python 3.14 and ffmpeg.
+HA_PYTHON ?= python3.14
+home-assistant: .venv/installed
+	$(HA_PYTHON) -m venv .venv-home-assistant
+	.venv-home-assistant/bin/pip install --quiet homeassistant
+	.venv-home-assistant/bin/python scripts/check_home_assistant.py $(BIN)/firstword
 
 # Installs one large engine from its makers' package and drives it: `make test-engines ENGINE=voxcpm`.
 test-engines: .venv/dev-installed
@@ -22,6 +33,7 @@ lint: .venv/dev-installed .venv-protoc/installed
 	.venv-protoc/bin/python scripts/generate_stubs.py --check
 
 bench: .venv/dev-installed
+	$(BIN)/python -m firstword_bench.hibari
 	$(BIN)/python -m firstword_bench.compare
 	$(BIN)/python -m firstword_bench.kokoro
 	$(BIN)/python -m firstword_bench.hosted

@@ -9,6 +9,31 @@ from tests.servers import Server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# What a complete installation on some machines still lacks.
+ALLOWED_SKIPS = ("needs an NVIDIA GPU", "needs a clone with the whole history")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
+
+
+def _refuse_skip(report, config):
+    if report.skipped and config.getoption("--no-skips") and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if not reason.endswith(ALLOWED_SKIPS):
+            report.outcome, report.longrepr = "failed", f"{reason}. Nothing may be skipped here."
+    return report
+
 
 @pytest.fixture(scope="session")
 def cache_dir():

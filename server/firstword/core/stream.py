@@ -10,7 +10,7 @@ from firstword.core import limits
 from firstword.core.admission import Pressure
 from firstword.core.budget import SPEAKING_BYTES, request_bytes
 from firstword.core.cache import CacheScope
-from firstword.core.events import EndReason, Event, Report
+from firstword.core.events import Audio, Ended, EndReason, Event, Report
 from firstword.core.requests import Cancel, Finish, Request
 from firstword.core.resources import SHUTTING_DOWN, Refusal, Resources
 from firstword.core.segment_job import SegmentJob
@@ -113,7 +113,12 @@ class Stream:
             await self._readable.wait()
         self._read_by = now + self._session.clock.lead(now) + LINGER_SECONDS
         self._writable.set()
-        self._update()
+        # Most events only make way for the next, and a full update would double their cost.
+        outbox = self._session.speaker.outbox if self._session.speaker else None
+        if outbox and outbox.events and (outbox.full or not isinstance(item[1], Audio | Ended)):
+            self._hold_capacity(now)
+        else:
+            self._update()
         return item
 
     def next_job(self) -> SegmentJob:

@@ -33,6 +33,7 @@ class TextBuffer:
         self._flushes: deque[int] = deque()
         self._flush_count = 0
         self._ahead: Passage | None = None  # Cut already, to see whether there is speech.
+        self._least_useful = 0  # Any lower urgency has given nothing since the text last changed.
         self.pace = DeltaPace()
         self.waiting_since = 0.0  # When the speech that is being held began to arrive.
         self.first_passage_at: float | None = None
@@ -53,7 +54,7 @@ class TextBuffer:
         """Whether it is finished, and all of it has been dealt with."""
         if not self.finished or self.position < self.length or self._flushes:
             return False
-        self._ahead = self._ahead or self._cutter.take()  # It may report a tag that never closed.
+        self._look_ahead(Urgency.PATIENT, self.pace.last_at)  # It may report an unclosed tag.
         return not self._ahead
 
     @property
@@ -77,6 +78,7 @@ class TextBuffer:
         self._unflushed |= not delta.isspace()
         self._text.write(delta)
         self._cutter.push(delta)
+        self._least_useful = 0
 
     def flush(self) -> None:
         self._flush_count += 1
@@ -87,11 +89,11 @@ class TextBuffer:
             )
         self._cutter.flush()
         self._flushes.append(self.length)
-        self._unflushed = False
+        self._unflushed, self._least_useful = False, 0
 
     def finish(self) -> None:
         self._cutter.finish()
-        self.finished = True
+        self.finished, self._least_useful = True, 0
 
     def reached_flush(self) -> int | None:
         """The offset of a flush whose text has all been handed out, once."""
@@ -133,10 +135,15 @@ class TextBuffer:
         return min((time for time in times if time > now), default=math.inf)
 
     def _look_ahead(self, urgency: Urgency, now: float) -> None:
-        if self._ahead is None and (passage := self._cutter.take(urgency)):
-            self._ahead, self.waiting_since, self._peeked = passage, now, False
-            if self.first_passage_at is None and speaks(passage):
-                self.first_passage_at = now
+        if self._ahead or urgency < self._least_useful:
+            return
+        if not (passage := self._cutter.take(urgency)):
+            self._least_useful = urgency + 1
+            return
+        self._ahead, self.waiting_since, self._peeked = passage, now, False
+        self._least_useful = 0
+        if self.first_passage_at is None and speaks(passage):
+            self.first_passage_at = now
 
     def _deadlines(self, dry_at: float, *, early: bool) -> dict[Urgency, float]:
         last = self.pace.last_at
