@@ -22,6 +22,7 @@ class Trimmer:
         self._started = False
         self.skipped = 0  # Samples dropped before the first that was kept.
         self.tail = 0  # Quiet samples at the end of what has been given out.
+        self.inaudible_tail = 0  # Those, and the decay before them.
 
     def bound_tail(self, seconds: float) -> None:
         """For a segment whose ending was not known when it began."""
@@ -39,6 +40,9 @@ class Trimmer:
         stop = max(0, stop - len(self._fade) if remaining else stop)
         audio, self._held = audio[:stop], audio[stop:]
         self.tail = stop - sound_ends
+        audible = np.flatnonzero(np.abs(audio) > AUDIBLE)
+        since = stop - int(audible[-1]) - 1 if len(audible) else None
+        self.inaudible_tail = self.inaudible_tail + stop if since is None else since
         if not remaining and stop and abs(audio[-1]) > AUDIBLE:
             fade = self._fade[::-1][len(self._fade) - min(stop, len(self._fade)) :]
             audio[stop - len(fade) :] *= fade

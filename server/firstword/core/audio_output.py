@@ -25,6 +25,7 @@ class AudioOutput:
         # follow, and what tags have asked for.
         self._silence = self._pause_due = self._breaks = 0.0
         self._all_breaks = 0.0
+        self._decay = 0.0  # Of the last sound, from barely audible to silent.
         self.after_break = False
 
     @property
@@ -39,9 +40,9 @@ class AudioOutput:
         self.samples += len(audio)
         return self._messages(self._encoder.encode(audio))
 
-    def end_segment(self, silence: float, pause: float) -> None:
+    def end_segment(self, decay: float, silence: float, pause: float) -> None:
         """It ended with `silence`, which is made up to `pause` if more speech follows."""
-        self._silence, self._pause_due, self._breaks = silence, pause, 0.0
+        self._decay, self._silence, self._pause_due, self._breaks = decay, silence, pause, 0.0
         self.after_break = False
 
     def add_break(self, seconds: float) -> bool:
@@ -52,6 +53,8 @@ class AudioOutput:
         )
         self._all_breaks += min(seconds, room)
         self._pause_due = self._breaks = self._breaks + min(seconds, room)
+        # A break is timed from the middle of the decay, since any point in it may seem the end.
+        self._silence, self._decay = self._silence + self._decay / 2, 0.0
         self.after_break = True
         return seconds <= room + 1e-6
 

@@ -249,8 +249,9 @@ class SegmentJob:
             self._announce(spans, self._sounds(source), self._made + remaining)
         self.events += self._output.add(audio)
         if self.state is JobState.DONE:
-            silence = self._audio.trimmer.tail / self._rate
-            self._output.end_segment(silence, self.choice.pauses[self._segment.ending])
+            trimmer, pause = self._audio.trimmer, self.choice.pauses[self._segment.ending]
+            decay = max(0, trimmer.inaudible_tail - trimmer.tail) / self._rate
+            self._output.end_segment(decay, trimmer.tail / self._rate, pause)
 
     def _announce(self, spans: Sequence[Span], sounds: Sequence[Sound], samples: int) -> None:
         """The committed words that are new, whose audio lasts until `samples`."""
