@@ -111,6 +111,10 @@ def command(
         raise FirstwordError("give --pid once for each address, in the same order")
     if corpus and trace:
         raise FirstwordError("a trace has its own replies: leave out --corpus or --trace")
+    if uneven and trace and not rates:
+        raise FirstwordError("a trace has its own gaps: add --tokens-per-second, or drop --uneven")
+    if (llm_model or prompts) and not llm:
+        raise FirstwordError("--llm-model and --prompts are for recording: add --record URL")
     if any(map(math.isnan, rates)):
         raise FirstwordError("--tokens-per-second is not a number: give one from 1 to 10,000")
     if llm:

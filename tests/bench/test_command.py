@@ -81,6 +81,8 @@ def test_a_server_that_is_not_there_is_a_plain_error(scheme):
         (["--tokens-per-second", "nan"], "not a number"),
         (["--record", "http://127.0.0.1:1"], "needs --llm-model"),
         (["--record", "http://127.0.0.1:1", "--llm-model=m", "--trace", __file__], "a new file"),
+        (["--llm-model", "m"], "add --record"),
+        (["--trace", __file__, "--uneven"], "its own gaps"),
         (["--trace", __file__], "line 1, is not a reply"),
     ],
 )

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import sys
 import types
 
@@ -39,7 +40,8 @@ sys.addaudithook(_refuse_other_hosts)
 def documented(page, name, address=ADDRESS):
     """The function that a page's example defines."""
     names = {}
-    exec(doc_example(page, replace={"127.0.0.1:50051": address}), names)
+    example = doc_example(page, replace={"127.0.0.1:50051": address})
+    exec(re.sub('voice="[^"]+"', "voice=None", example), names)  # The test server has only one.
     return names[name]
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import grpc
 import pytest
 
+from firstword.settings import DEFAULT_VOICE
 from tests.client.scripted_server import ScriptedServer
 from tests.doc_examples import ROOT, doc_example
 from tests.servers import clean_environment
@@ -139,7 +140,7 @@ async def test_settings_are_accepted_and_retry(server, tmp_path, build):
         program = tmp_path / "program"
         return await asyncio.to_thread(run, program, address, config, GRPC_GO_RETRY="on")
 
-    assert "en_US-ljspeech-medium" in await voices_at(server.address)
+    assert DEFAULT_VOICE in await voices_at(server.address)
     restarting = RestartingServer("127.0.0.1:0")
     await restarting.start()
     try:
