@@ -53,9 +53,8 @@ async def home_assistant(folder):
         await bootstrap.async_load_base_functionality(hass)
         hass.auth = await auth.auth_manager_from_config(hass, [], [])
         hass.config.internal_url = f"http://127.0.0.1:{config['http']['server_port']}"
-        await requirements.async_get_integration_with_requirements(
-            hass, "hassio"
-        )  # It is imported.
+        # Its library is imported although there is no Supervisor.
+        await requirements.async_get_integration_with_requirements(hass, "hassio")
         own_address = mock.AsyncMock(return_value="127.0.0.1")
         with mock.patch("homeassistant.components.http.async_get_source_ip", own_address):
             for domain in ("homeassistant", "http", "wyoming"):
