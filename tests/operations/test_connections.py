@@ -14,6 +14,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from firstword import logs
 from firstword.core.limits import MESSAGE_BYTES
 from firstword.transports import limits
+from firstword.transports.grpc import server as grpc_server
+from firstword_client import AsyncClient
 from tests.operations.clients import Http, Wyoming
 from tests.operations.support import ANY_PORT, EVERY_PORT, eventually, running
 from tests.operations.test_security import TOKEN, pki  # noqa: F401
@@ -49,6 +51,16 @@ async def test_a_connection_that_asks_for_nothing_is_dropped(monkeypatch, pki, t
         assert not live.service.streams
 
 
+async def test_a_grpc_connection_that_asks_for_nothing_is_dropped(monkeypatch):
+    for name in ("server_handshake_timeout_ms", "max_connection_idle_ms"):
+        monkeypatch.setitem(grpc_server.OPTIONS, f"grpc.{name}", 1000)
+    async with running() as live, AsyncClient(live.address) as client:
+        assert await client.voices()
+        assert await last_words(live.address)  # It sends its settings, and no more.
+        await asyncio.sleep(0.5)
+        assert [audio async for audio in client.speak("A client that was idle goes on.")]
+
+
 async def test_a_connection_that_has_been_served_may_rest(monkeypatch):
     monkeypatch.setattr(limits, "GREETING_SECONDS", 0.5)
     requests = {
@@ -72,16 +84,19 @@ async def test_a_request_with_no_token_keeps_no_connection():
             assert status in await last_words(live.addresses["http"], request)
 
 
-@pytest.mark.parametrize(("port", "kind"), [("http", Http), ("wyoming", Wyoming)])
-async def test_idle_connections_make_way_and_busy_ones_stay(monkeypatch, port, kind):
+@pytest.mark.parametrize(
+    ("port", "kind", "opening"),
+    [("http", Http, b""), ("http", Http, SPEECH_HEAD % 9), ("wyoming", Wyoming, b"")],
+)
+async def test_idle_connections_make_way_and_busy_ones_stay(monkeypatch, port, kind, opening):
     monkeypatch.setattr(limits, "IDLE_CONNECTIONS", 4)
     monkeypatch.setattr("firstword.transports.acceptor.SPARED_SECONDS", 0.2)
     async with running(**EVERY_PORT) as live, contextlib.AsyncExitStack() as stack:
-        before, after = kind(), kind()
+        address, before, after = live.addresses[port], kind(), kind()
         live.engine.gate.clear()
         await before.speak(live, "Hello there.")
         await eventually(live.engine.entered.is_set)
-        idle = [await stack.enter_async_context(peer(live.addresses[port])) for _ in range(12)]
+        idle = [await stack.enter_async_context(peer(address, opening)) for _ in range(12)]
         await after.speak(live, "Hello there.")
         await eventually(lambda: sum(reader.at_eof() for reader, _ in idle) >= 8, 9)
         live.engine.gate.set()
@@ -166,6 +181,16 @@ async def test_strangers_cannot_use_up_a_real_servers_memory_files_or_log(server
             assert (await session.post("/v1/audio/speech", json={"input": "Hello."})).ok
         assert process.num_fds() < 150
     assert len(capped.lines) < 3 * logs.REPEATS
+
+
+def test_failed_handshakes_are_not_logged(server, pki):  # noqa: F811
+    flags = ["--tls-cert", pki.files["tls_cert"], "--tls-key", pki.files["tls_key"]]
+    with Server(*flags, "--http", ANY_PORT) as secure:
+        for port in ("address", "http"):
+            with connect(secure.serving[port]) as stranger, contextlib.suppress(ConnectionError):
+                stranger.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                stranger.recv(100)
+    assert {json.loads(line)["level"] for line in secure.lines} == {"info"}
 
 
 def test_a_repeated_warning_is_left_out_and_counted(monkeypatch):

@@ -124,6 +124,8 @@ def command(
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os._exit(0))
+    # gRPC's own log is not ours in form, and has a line for every stranger's failed handshake.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from firstword.server import serve
 
     start_logging(server_format=log_format or ("text" if sys.stderr.isatty() else "json"))

@@ -25,7 +25,7 @@ class _Idle:
 
 
 class Acceptor:
-    """A connection is idle unless it is `busy`. Until it first is, it also has a deadline.
+    """A connection is idle unless it is `busy`. Until it is admitted, it also has a deadline.
 
     asyncio's own server would hide a connection until its TLS handshake is over.
     """
@@ -51,9 +51,14 @@ class Acceptor:
         self.drop_idle()
         await asyncio.gather(*self._tasks)
 
+    def admit(self, transport: asyncio.BaseTransport | None) -> None:
+        """It has made an authenticated request, so it has no deadline and is the newest."""
+        with self.busy(transport):
+            pass
+
     @contextlib.contextmanager
     def busy(self, transport: asyncio.BaseTransport | None) -> Iterator[None]:
-        """Around the serving of an authenticated request."""
+        """Around the life of a stream, since the limit on those then bounds the connections."""
         connection = transport.get_extra_info("socket") if transport else None
         idle = self._forget(connection.fileno()) if connection else None
         try:
@@ -79,7 +84,7 @@ class Acceptor:
                 log.warning("cannot accept a connection: %s", error.strerror)
                 self._pause()
                 return
-            self._admit(connection)
+            self._add(connection)
 
     def _has_room(self) -> bool:
         """Whether there is, or the oldest idle connection has had its chance and may go."""
@@ -90,7 +95,7 @@ class Acceptor:
             return True
         return self._loop.time() - next(iter(self._idle.values())).since >= SPARED_SECONDS
 
-    def _admit(self, connection: socket.socket) -> None:
+    def _add(self, connection: socket.socket) -> None:
         descriptor = connection.fileno()
         self._forget(descriptor)
         if len(self._idle) >= self._most_idle:

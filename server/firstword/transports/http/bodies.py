@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 
 from firstword.core.events import Ended, TimedSegment
+from firstword.errors import FirstwordError
 from firstword.transports.http.speech_request import SpeechRequest
 from firstword.transports.json_fields import notice_fields
 
@@ -86,6 +87,12 @@ class CaptionedBody(FileBody):
             "timestamps": words,
         }
         return f"{json.dumps(fields | more)}\n".encode()
+
+
+def openai_body(request: SpeechRequest) -> FileBody:
+    if request.with_times and not request.as_events:
+        raise FirstwordError('an audio file cannot carry times: add "stream_format": "sse"')
+    return EventBody(request) if request.as_events else FileBody(request)
 
 
 def _event(**fields: object) -> bytes:

@@ -80,8 +80,8 @@ class HttpListener:
     @web.middleware
     async def _check_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if self._security.accepts(_authorization(request)):
-            with self._acceptor.busy(request.transport):
-                return await handler(request)
+            self._acceptor.admit(request.transport)
+            return await handler(request)
         if request.path in self._public_paths:
             response = await handler(request)
         else:

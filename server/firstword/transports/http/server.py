@@ -1,7 +1,7 @@
 """The HTTP transport: OpenAI's speech API, a WebSocket and the playground."""
 
-import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import resources
 
 from aiohttp import web
@@ -9,8 +9,10 @@ from aiohttp.typedefs import Handler
 
 from firstword.core.service import Service
 from firstword.transports.http import speech, websocket
+from firstword.transports.http.bodies import CaptionedBody, FileBody, openai_body
 from firstword.transports.http.listener import HttpListener
 from firstword.transports.http.origins import OriginGuard
+from firstword.transports.http.speech_request import SpeechRequest, read_request
 from firstword.transports.security import OPEN, Security
 
 PLAYGROUND = {
@@ -47,16 +49,25 @@ class HttpTransport(HttpListener):
         self.app.on_response_prepare.append(guard.share)
         self.app.add_routes(
             [
-                web.post("/v1/audio/speech", functools.partial(speech.speak, service)),
-                web.post(
-                    "/dev/captioned_speech", functools.partial(speech.speak_with_captions, service)
-                ),
+                web.post("/v1/audio/speech", partial(self._speak, openai_body)),
+                web.post("/dev/captioned_speech", partial(self._speak, CaptionedBody)),
                 web.get("/v1/models/{id:.+}", _model),
                 *(web.get(path, handler) for path, handler in lists.items()),
-                web.get("/v1/synthesize", functools.partial(websocket.synthesize, service)),
+                web.get("/v1/synthesize", self._synthesize),
                 *(web.get(path, _page(*file)) for path, file in PLAYGROUND.items()),
             ]
         )
+
+    async def _speak(
+        self, body_for: Callable[[SpeechRequest], FileBody], request: web.Request
+    ) -> web.StreamResponse:
+        asked = await read_request(self._service, request)
+        with self._acceptor.busy(request.transport):
+            return await speech.speak(self._service, request, asked, body_for(asked))
+
+    async def _synthesize(self, request: web.Request) -> web.StreamResponse:
+        with self._acceptor.busy(request.transport):
+            return await websocket.synthesize(self._service, request)
 
     async def _voices(self, _: web.Request) -> web.Response:
         voices = [

@@ -16,8 +16,8 @@ from firstword.core.stream import Stream
 from firstword.errors import FirstwordError
 from firstword.transports import TRACE_HEADERS
 from firstword.transports.file_formats import WAV, FileFormat
-from firstword.transports.http.bodies import CaptionedBody, EventBody, FileBody
-from firstword.transports.http.speech_request import RATE, SpeechRequest, read_request
+from firstword.transports.http.bodies import FileBody
+from firstword.transports.http.speech_request import RATE, SpeechRequest
 
 Parts = AsyncGenerator[TimedSegment | bytes | Ended]
 
@@ -31,20 +31,7 @@ def trace_context(request: web.Request) -> dict[str, str]:
     return {name: request.headers[name] for name in TRACE_HEADERS if name in request.headers}
 
 
-async def speak(service: Service, request: web.Request) -> web.StreamResponse:
-    asked = await read_request(service, request)
-    if asked.with_times and not asked.as_events:
-        raise FirstwordError('an audio file cannot carry times: add "stream_format": "sse"')
-    body = EventBody(asked) if asked.as_events else FileBody(asked)
-    return await _respond(service, request, asked, body)
-
-
-async def speak_with_captions(service: Service, request: web.Request) -> web.StreamResponse:
-    asked = await read_request(service, request)
-    return await _respond(service, request, asked, CaptionedBody(asked))
-
-
-async def _respond(
+async def speak(
     service: Service, request: web.Request, asked: SpeechRequest, body: FileBody
 ) -> web.StreamResponse:
     with service.open_stream(trace_context(request), background=True) as stream:

@@ -60,25 +60,28 @@ class Connection:
 
     async def _read(self) -> None:
         while True:
-            await self._handle(await self._next_event())
+            with contextlib.ExitStack() as held:
+                await self._handle(await self._next_event(held))
             await asyncio.sleep(0)  # Reading what is buffered never yields to other streams.
 
-    async def _next_event(self) -> Event:
+    async def _next_event(self, held: contextlib.ExitStack) -> Event:
         try:
             async with asyncio.timeout(limits.SILENT_SECONDS if self._streaming else None):
-                return await read_event(self._reader, self._service.budget)
+                return await read_event(self._reader, self._service.budget, held)
         except TimeoutError:
             raise FirstwordError(
                 f"no text came for {limits.SILENT_SECONDS:g} s: end a reply with synthesize-stop"
             ) from None
 
     async def _handle(self, event: Event) -> None:
+        if not self._streaming:
+            self._acceptor.admit(self._writer.transport)
         match event.type, self._streaming:
             case "describe", _:
                 self._service.check_health()
-                await self._answer(self._menu.describe())
+                await self._write(self._menu.describe())
             case "ping", _:
-                await self._answer(Pong(string_field(event.data, "text", "") or None).event())
+                await self._write(Pong(string_field(event.data, "text", "") or None).event())
             case "synthesize-start", _:
                 self._finish()
                 self._streaming, self._has_chunks = await self._open(event, streamed=True), False
@@ -101,14 +104,10 @@ class Connection:
             case "synthesize-stop", _:
                 self._finish()
 
-    async def _answer(self, event: Event) -> None:
-        with self._acceptor.busy(self._writer.transport):
-            await self._write(event)
-
     async def _open(self, event: Event, *, streamed: bool) -> Stream:
         await self._to_speak.join()
-        self._reply.enter_context(self._acceptor.busy(self._writer.transport))
         start = await self._menu.read_start(event.data)
+        self._reply.enter_context(self._acceptor.busy(self._writer.transport))
         stream = self._reply.enter_context(self._service.open_stream(background=not streamed))
         await stream.send(UTTERANCE, start)
         self._to_speak.put_nowait((stream, streamed))

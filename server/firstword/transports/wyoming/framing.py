@@ -43,12 +43,13 @@ class _BoundedReader:
         return await self._reader.readexactly(size)
 
 
-async def read_event(reader: asyncio.StreamReader, budget: Budget) -> Event:
-    """Raises EOFError once the client has gone."""
+async def read_event(
+    reader: asyncio.StreamReader, budget: Budget, held: contextlib.ExitStack
+) -> Event:
+    """It is in the budget until `held` closes. Raises EOFError once the client has gone."""
     try:
-        with contextlib.ExitStack() as held:
-            bounded = cast("asyncio.StreamReader", _BoundedReader(reader, budget, held))
-            event = await async_read_event(bounded)
+        bounded = cast("asyncio.StreamReader", _BoundedReader(reader, budget, held))
+        event = await async_read_event(bounded)
     except (AttributeError, KeyError, TypeError, RecursionError):  # JSON of the wrong shape.
         event = None
     if event is None or not isinstance(event.data or {}, dict):
