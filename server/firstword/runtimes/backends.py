@@ -17,7 +17,7 @@ class Backend:
     bfloat16: bool = False
     int8: bool = False  # Use a graph's twin, `NAME.int8.onnx`, where it has one.
     coarse: bool = False  # Also use `NAME.coarse.onnx`: int8 where it costs the most quality.
-    precompiled: tuple[Path, ...] = ()  # What OpenVINO's networks saved, to load in their place.
+    precompiled: tuple[Path, ...] = ()  # Forms of the graphs that were made for this type of CPU.
     # These are torch's. The last two apply only to a chain of stages.
     device: str = "cpu"
     float16: bool = False
@@ -60,7 +60,7 @@ class Backend:
             return OpenVinoRuntime(bfloat16=self.bfloat16, precompiled=self.precompiled)
         from firstword.runtimes.onnx_runtime import OnnxRuntime
 
-        return OnnxRuntime()
+        return OnnxRuntime(self.precompiled)
 
 
 PLAIN = Backend()

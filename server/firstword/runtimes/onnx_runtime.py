@@ -12,11 +12,16 @@ from firstword.runtimes.cpus import threads_for_one_stream
 
 
 class OnnxRuntime:
+    def __init__(self, one_core_forms: Sequence[Path] = ()) -> None:
+        """Each of those stands in for the graph of its name, in a run on a single core."""
+        self._forms = {path.name: path for path in one_core_forms}
+
     def load(
         self, graph: Path, copies: Copies = Copies.ALL, lengths: Sequence[int] = ()
     ) -> "OnnxNetwork":
         threads = 1 if copies is Copies.FEW else None
-        return OnnxNetwork(graph, one_copy=copies is Copies.ONE, threads=threads)
+        form = self._forms.get(graph.name)
+        return OnnxNetwork(graph, one_copy=copies is Copies.ONE, threads=threads, one_core=form)
 
 
 class OnnxNetwork:
@@ -27,10 +32,18 @@ class OnnxNetwork:
 
     rows_at_once = 1
 
-    def __init__(self, graph: Path, *, one_copy: bool = False, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        graph: Path,
+        *,
+        one_copy: bool = False,
+        threads: int | None = None,
+        one_core: Path | None = None,
+    ) -> None:
         threads = threads or threads_for_one_stream()
         self._all_cores = open_session(graph, threads, spin=not one_copy)
-        self._one_core = self._all_cores if one_copy or threads == 1 else open_session(graph, 1)
+        shares = one_copy or (threads == 1 and not one_core)
+        self._one_core = self._all_cores if shares else open_session(one_core or graph, 1)
         self.inputs = frozenset(value.name for value in self._all_cores.get_inputs())
 
     def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:

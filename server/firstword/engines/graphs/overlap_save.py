@@ -30,6 +30,8 @@ Layer = Callable[[Value], Value]  # From rows to as many rows.
 class OverlapSave:
     conv: Conv  # With an odd number of taps, and one group.
     block: int  # Even, and more than the taps.
+    # A product for each point, whose weights ONNX Runtime packs once: better with few rows.
+    packed: bool = False
 
     def __call__(self, rows: Value) -> Value:
         conv, graph = self.conv, rows.graph
@@ -45,13 +47,17 @@ class OverlapSave:
         x = x.op("Gather", _count(blocks) * [step] + np.arange(self.block)[:, None], axis=1)
 
         x = graph.op("MatMul", into, x.reshape(0, 0, -1)).reshape(0, 0, -1, conv.inputs)
-        x = x @ np.ascontiguousarray(np.tensordot(kernel, conv.weight.T, 1))
-        x = graph.op("MatMul", back, x.reshape(0, 0, -1)).reshape(0, -1, conv.outputs)
+        weights = np.ascontiguousarray(np.tensordot(kernel, conv.weight.T, 1))
+        if self.packed:
+            products = (x.slice(1, at, at + 1) @ weight for at, weight in enumerate(weights))
+            x = graph.op("Concat", *products, axis=1)
+        else:
+            x = x @ weights
+        x = graph.op("MatMul", back, x.reshape(0, 0, -1))
 
-        times = _count(length)
-        wide = times / [dilation]
-        order = (wide.op("Mod", [step]) * blocks + wide / [step]) * [dilation]
-        return x.op("Gather", order + times.op("Mod", [dilation]), axis=1) + conv.bias
+        x = x.reshape(0, 0, -1, dilation * conv.outputs).transpose(0, 2, 1, 3).reshape(0, 0, -1)
+        x = x + np.tile(conv.bias, step * dilation)  # Long rows add faster.
+        return x.reshape(0, -1, conv.outputs).op("Slice", [0], length, [1])
 
 
 def fastest(conv: Conv, windows: Sequence[int]) -> Layer:

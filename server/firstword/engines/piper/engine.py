@@ -5,22 +5,24 @@ import logging
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.engines.choosing import chosen_backend
+from firstword.engines.choosing import chosen_backend, runtime_versions
 from firstword.engines.early import Filler
 from firstword.engines.engine import CONTROLS, Delivery, EngineSettings, Voice
 from firstword.engines.piper.catalogue import VoiceFiles, speaker_names
 from firstword.engines.piper.config import read_config
 from firstword.engines.piper.networks import PublishedNetwork, Script, StreamedNetwork
 from firstword.engines.piper.speech import PiperSpeech
-from firstword.engines.prepared import prepare
+from firstword.engines.prepared import Prepared, prepare
 from firstword.engines.prosody import id_rates
 from firstword.errors import FirstwordError
 from firstword.languages import primary
 from firstword.phonemes.piper import PiperPhonemiser
 from firstword.runtimes import StepControl
 from firstword.runtimes.backends import plain_backend
+from firstword.runtimes.cpus import cpu_description
 from firstword.text.segments import Ending, Segment
 
 log = logging.getLogger(__name__)
@@ -54,6 +56,8 @@ class PiperEngine:
             self._network = PublishedNetwork(files.model)
         else:
             backend = chosen_backend(name, graphs, settings, f"{PREPARE}:choose_backend")
+            if backend.runtime == "onnx":
+                backend = replace(backend, precompiled=_one_core_forms(files, graphs, settings))
             log.info("%s runs on %s", name, backend)
             self._network = StreamedNetwork(graphs.folder, graphs.facts["stages"], backend)
         early = not reason and primary(language) == "en"  # The only language that was checked.
@@ -130,3 +134,19 @@ class PiperEngine:
             else NO_AUDIO
             for speech in speeches
         ]
+
+
+def _one_core_forms(
+    files: VoiceFiles, graphs: Prepared, settings: EngineSettings
+) -> tuple[Path, ...]:
+    name, builder = files.model.stem, "firstword.engines.piper.one_core:build_forms"
+    key = [graphs.folder.name, cpu_description(), runtime_versions()]
+    label, sources = (
+        f"{name} (timing its convolutions)",
+        {"graphs": graphs.folder, "model": files.model},
+    )
+    return tuple(
+        prepare(
+            settings.cache_dir, f"{name}-forms", key, builder, label, **sources
+        ).folder.iterdir()
+    )

@@ -14,7 +14,7 @@ from firstword.engines.pipeline import Run, StageGraph, load_pipeline, render
 from firstword.engines.prosody import Steps, whole_steps
 from firstword.engines.windows import Stage
 from firstword.runtimes import Copies, StepControl
-from firstword.runtimes.backends import PLAIN, Backend
+from firstword.runtimes.backends import Backend
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 
 ENCODER_FILE = "encoder.onnx"
@@ -82,11 +82,10 @@ class StreamedNetwork:
             if backend.runtime == "onnx" or rate == 1:
                 # ONNX Runtime takes any length. At the frame rate, where most of the weights are,
                 # it also beats OpenVINO, and in a third of the memory.
-                copies = Copies.ALL if backend == PLAIN else Copies.FEW
+                own = backend if backend.runtime == "onnx" else Backend(int8=backend.int8)
+                copies = Copies.ALL if own is backend else Copies.FEW
                 longer = replace(stage, longest=2 * stage.longest, any_length=True)
-                graphs.append(
-                    StageGraph(longer, path, backend=Backend(int8=backend.int8), copies=copies)
-                )
+                graphs.append(StageGraph(longer, path, backend=own, copies=copies))
             else:
                 graphs.append(
                     StageGraph(stage, path, copies=Copies.PER_WORKER, lengths=stage.sizes)

@@ -1,6 +1,6 @@
 """VITS's flow and HiFi-GAN decoder, as a chain of small convolutional graphs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import groupby
 from operator import add
@@ -10,6 +10,7 @@ import onnx
 
 from firstword.engines.graphs.builder import Graph, Value
 from firstword.engines.graphs.layers import Conv, Upsample, leaky, settle, to_planes, to_rows
+from firstword.engines.graphs.overlap_save import OverlapSave
 from firstword.engines.piper.networks import OPENING_FRAMES
 from firstword.engines.piper.weights import Layers, SpeakerBias, Weights
 from firstword.engines.windows import Stage
@@ -18,18 +19,25 @@ SLOPE = 0.1
 LAST_SLOPE = 0.01
 FRAME_WINDOW = 128
 CACHED_VALUES = 96 * 1024  # A tensor of more falls out of a core's cache.
+FLOW_STEP, DECODER_STEP = 4, 8  # Rows from a block of overlap-save. More would grow the weights.
+LONGEST_BLOCK = 16
 
 
-def build_stages(weights: Weights) -> list[tuple[Stage, onnx.ModelProto]]:
-    """Each graph maps rows `x`, and the index `speaker` if the stage has one, to rows `y`."""
+def build_stages(
+    weights: Weights, *, in_blocks: bool = False
+) -> list[tuple[Stage, onnx.ModelProto]]:
+    """Each graph maps rows `x`, and the index `speaker` if the stage has one, to rows `y`.
+
+    `in_blocks` runs the long convolutions by overlap-save, which only ONNX Runtime can do.
+    """
     stages = []
     while weights.flow.remaining(Conv):
-        stages.append(_coupling(weights.flow))
-    return [*stages, *_decoder(weights.decoder)]
+        stages.append(_coupling(weights.flow, in_blocks))
+    return [*stages, *_decoder(weights.decoder, in_blocks)]
 
 
-def _begin(channels: int) -> Value:
-    return to_planes(Graph().input("x", ["batch", "time", channels]))
+def _rows(channels: int) -> Value:
+    return Graph().input("x", ["batch", "time", channels])
 
 
 def _speaker_biases(x: Value, layers: Layers, parts: int) -> list[Value | None]:
@@ -45,7 +53,7 @@ def _plus(x: Value, bias: Value | None) -> Value:
     return x if bias is None else x + bias
 
 
-def _coupling(layers: Layers) -> tuple[Stage, onnx.ModelProto]:
+def _coupling(layers: Layers, in_blocks: bool) -> tuple[Stage, onnx.ModelProto]:
     """One coupling layer in reverse, with the reversal of channels that precedes it."""
     entry = layers.take(Conv)
     pairs = []
@@ -54,19 +62,21 @@ def _coupling(layers: Layers) -> tuple[Stage, onnx.ModelProto]:
     shift = layers.take(Conv)
     half, hidden = entry.inputs, entry.outputs
 
-    graph = Graph()
-    rows = graph.input("x", ["batch", "time", 2 * half])
+    rows = _rows(2 * half)
+    graph = rows.graph
     reversed_rows = rows.op("Slice", [-1], [-2 * half - 1], [2], [-1])
     kept = reversed_rows.slice(2, 0, half)
     x = entry.on_rows(kept)
     biases = iter(_speaker_biases(x, layers, 2 * len(pairs)))
     gated = []
     for wide, narrow in pairs:
-        taps = wide.unfold(x)
-        signal, gate = (
-            _plus(wide.select(part).on_unfolded(taps, tolerant=True), next(biases))
-            for part in (slice(hidden), slice(hidden, None))
-        )
+        if in_blocks:
+            both = OverlapSave(wide, FLOW_STEP + wide.taps - 1, packed=True)(x)
+            halves = [both.slice(2, start, start + hidden) for start in (0, hidden)]
+        else:
+            taps, parts = wide.unfold(x), (slice(hidden), slice(hidden, None))
+            halves = [wide.select(part).on_unfolded(taps, tolerant=True) for part in parts]
+        signal, gate = (_plus(half, next(biases)) for half in halves)
         gated.append(signal.op("Tanh") * gate.op("Sigmoid"))
         if narrow.outputs > hidden:
             x = x + narrow.select(slice(hidden)).on_rows(gated[-1])
@@ -82,11 +92,11 @@ def _coupling(layers: Layers) -> tuple[Stage, onnx.ModelProto]:
     return stage, graph.model(y=kept.op("Concat", changed, axis=2))
 
 
-def _decoder(layers: Layers) -> Iterator[tuple[Stage, onnx.ModelProto]]:
+def _decoder(layers: Layers, in_blocks: bool) -> Iterator[tuple[Stage, onnx.ModelProto]]:
     """A stage ends with its upsampling, where unfolding rows costs nothing."""
     entry = layers.take(Conv)
     channels, margin, branches, rate = entry.inputs, entry.reach, 1, 1
-    x = _begin(channels)
+    x = to_planes(_rows(channels))
     (bias,) = _speaker_biases(x, layers, 1)
     x = _plus(entry(x), bias and to_planes(bias))
     while layers.remaining(Upsample):
@@ -99,9 +109,10 @@ def _decoder(layers: Layers) -> Iterator[tuple[Stage, onnx.ModelProto]]:
         convs = list(layers.take_while(Conv))
         last = None if layers.remaining(Upsample) else convs.pop()
         blocks = [list(block) for _, block in groupby(convs, key=lambda conv: conv.taps)]
-        x = settle(_begin(channels), channels)
-        active = leaky(x, SLOPE)
-        x = reduce(add, (_residual_block(x, active, block) for block in blocks))
+        if in_blocks:
+            x = to_planes(_residual_blocks(_rows(channels), blocks, _overlap_save))
+        else:
+            x = _residual_blocks(settle(to_planes(_rows(channels)), channels), blocks, _direct)
         margin, branches = max(sum(conv.reach for conv in b) for b in blocks), len(blocks)
         if last is not None:
             y = last.scale_inputs(1 / branches).separated(leaky(x, LAST_SLOPE)).op("Tanh")
@@ -120,12 +131,25 @@ def _stage(margin: int, rate: int, channels: int, factor: int = 1) -> Stage:
     return Stage(margin, longest, factor, [opening])
 
 
-def _residual_block(x: Value, active: Value, convs: list[Conv]) -> Value:
+def _direct(conv: Conv, planes: Value) -> Value:
+    return conv(planes, tolerant=True)
+
+
+def _overlap_save(conv: Conv, rows: Value) -> Value:
+    return OverlapSave(conv, min(DECODER_STEP + conv.taps - 1, LONGEST_BLOCK))(rows)
+
+
+def _residual_blocks(
+    x: Value, blocks: list[list[Conv]], apply: Callable[[Conv, Value], Value]
+) -> Value:
     """HiFi-GAN's small block adds after each of two convolutions, its large one after pairs."""
-    depth = 1 if len(convs) == 2 else 2
-    for first in range(0, len(convs), depth):
-        y = convs[first](leaky(x, SLOPE) if first else active, tolerant=True)
-        if depth == 2:
-            y = convs[first + 1](leaky(y, SLOPE), tolerant=True)
-        x = x + y
-    return x
+    active, branches = leaky(x, SLOPE), []
+    for convs in blocks:
+        depth, branch = 1 if len(convs) == 2 else 2, x
+        for first in range(0, len(convs), depth):
+            y = apply(convs[first], leaky(branch, SLOPE) if first else active)
+            if depth == 2:
+                y = apply(convs[first + 1], leaky(y, SLOPE))
+            branch = branch + y
+        branches.append(branch)
+    return reduce(add, branches)
