@@ -45,7 +45,7 @@ def test_a_former_name_finds_the_voice(cache_dir, stand_in):
 
 @pytest.mark.parametrize("name", ["ljspeech", "en-us-ljspeech", "en_US-ljspech-medium"])
 def test_a_near_name_is_suggested(cache_dir, name):
-    with pytest.raises(FirstwordError, match=f"did you mean {VOICE}"):
+    with pytest.raises(FirstwordError, match="did you mean en_US-ljspeech-"):
         published_voice(name, cache_dir)
 
 

@@ -1,5 +1,6 @@
 """Streamed audio against the published graphs, through gRPC."""
 
+import json
 from unittest.mock import Mock
 
 import grpc
@@ -7,8 +8,11 @@ import numpy as np
 import pytest
 
 from firstword.audio.quality import difference, snr_db
-from firstword.engines.piper import prepare
+from firstword.engines.piper import one_core, prepare
 from firstword.engines.piper.catalogue import published_voice
+from firstword.engines.piper.networks import Script, StreamedNetwork
+from firstword.runtimes import StepControl
+from firstword.runtimes.backends import Backend
 from firstword_client.v1 import speech_pb2 as wire
 from firstword_client.v1.speech_pb2_grpc import SpeechServiceStub
 from tests.piper.published import aligned, piper_voice, published_audio
@@ -116,3 +120,17 @@ def test_a_shortage_is_not_taken_for_a_fault_of_the_voice(
     model = generated[1] / "trio.onnx"
     with pytest.raises(MemoryError):
         prepare.build_graphs(tmp_path, model, f"{model}.json")
+
+
+def test_the_forms_for_one_core_make_the_same_audio(generated, tmp_path, monkeypatch):
+    monkeypatch.setattr(one_core, "WORTHWHILE", np.inf)
+    [graphs] = (generated[1] / "prepared").glob(f"trio-{'?' * 16}")
+    stages = json.loads((graphs / "manifest.json").read_bytes())["facts"]["stages"]
+    one_core.build_forms(tmp_path, graphs, generated[1] / "trio.onnx")
+    forms = tuple(tmp_path.iterdir())
+    assert len(forms) == len(stages) - 1
+    network = StreamedNetwork(graphs, stages, Backend(precompiled=forms))
+    for ids in 3, 41, 200:
+        script = Script([*range(ids)], speaker=2, noise=0.5)
+        alone, crowded = (network.render(script, StepControl(flag)) for flag in (True, False))
+        assert 70 < snr_db(alone, crowded) < 150  # Close, and yet by other arithmetic.

@@ -1,6 +1,5 @@
 """Where a Piper voice's files are: the makers' catalogue, or the user's own."""
 
-import difflib
 import glob
 import json
 import logging
@@ -11,12 +10,12 @@ from typing import Any
 
 from firstword.engines.downloads import Repository, file_hash
 from firstword.errors import FirstwordError, Status
+from firstword.names import near_name
 
 log = logging.getLogger(__name__)
 
 REPOSITORY = Repository("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
 CATALOGUE_SHA256 = "d842a182959bdff6014a726b25e4b9dc882ed745ca5419b33bfb3b80007fcde4"
-MOST_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -52,21 +51,6 @@ def find_voice(name: str, voices: Iterable[CatalogueVoice]) -> CatalogueVoice | 
     return next((voice for voice in voices if name in (voice.name, *voice.aliases)), None)
 
 
-def near_names(name: str, names: Iterable[str]) -> list[str]:
-    """Those that contain it, or else the one that is spelt most like it."""
-
-    def plain(name: str) -> str:
-        return name.lower().replace("_", "-")
-
-    by_plain = {plain(each): each for each in names}
-    near = sorted(
-        (each for each in by_plain if plain(name) in each),
-        key=lambda each: not each.endswith("medium"),
-    )
-    near = near or difflib.get_close_matches(plain(name), by_plain, 1)
-    return [by_plain[each] for each in near[:MOST_SUGGESTIONS]]
-
-
 def published_voice(name: str, cache_dir: Path) -> VoiceFiles:
     from firstword.engines.piper.config import read_config
 
@@ -78,7 +62,7 @@ def published_voice(name: str, cache_dir: Path) -> VoiceFiles:
             return own_voice(model)
         raise
     if (voice := find_voice(name, voices.values())) is None:
-        near = " or ".join(near_names(name, voices))
+        near = near_name(name, voices) or ""
         raise FirstwordError(
             f"there is no voice named {name!r}: {near and f'did you mean {near}? '}"
             "`firstword voices --all` lists them",

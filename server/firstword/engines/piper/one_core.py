@@ -30,6 +30,8 @@ def build_forms(folder: Path, graphs: str, model: str) -> dict[str, Any]:
     stages = build_stages(find_weights(onnx.load(model)), in_blocks=True)
     for index, (stage, form) in enumerate(stages):
         name = stage_file(index)
+        if form == onnx.load(Path(graphs, name)):  # It has no long convolution.
+            continue
         sessions = [
             open_session(each, 1) for each in (Path(graphs, name), form.SerializeToString())
         ]
