@@ -6,11 +6,12 @@ Run as `python -m firstword_bench.text_cost`. Exits with 1 if a target is missed
 import statistics
 import sys
 import time
+from dataclasses import replace
 
 import click
 
 from firstword.text.cutter import Cutter
-from firstword.text.segments import Urgency
+from firstword.text.segments import Ending, Passage, Urgency
 from firstword.text.spoken import speak, warm
 
 PLAIN_TARGET_MS, NUMBERS_TARGET_MS = 2, 10
@@ -23,6 +24,10 @@ CLAUSES = [
     ("zh", "如果下午天气一直不错，", PLAIN_TARGET_MS),
     ("zh", "2028年10月3日的2张票共¥147.50元，", NUMBERS_TARGET_MS),
     ("ja", "午後も天気が良ければ、", PLAIN_TARGET_MS),
+    ("de", "Wenn das Wetter am Nachmittag hält,", PLAIN_TARGET_MS),
+    ("de", "Am 3. Oktober um 18:30 Uhr kosten 2 Karten 147,50 € bei -4 °C,", NUMBERS_TARGET_MS),
+    ("ru", "Если погода днём не испортится,", PLAIN_TARGET_MS),
+    ("en", r"It is \(x = \frac{-b \pm \sqrt{b^2 - 4ac}}{2a}\) in general,", NUMBERS_TARGET_MS),
     ("ja", "10月3日の切符2枚は1,470円で、", NUMBERS_TARGET_MS),
 ]
 # An opening, and what is repeated after it.
@@ -47,6 +52,27 @@ RUNS = {
     "endless address": ("", "https://example.com/" + "a.b," * 140 + " "),
     "table": ("", "| a | 1 |\n|---|---|\n"),
 }
+# Each is repeated to fill one passage.
+READINGS = {
+    "en": ["and so on ", "7", "1 ", "a.", "a-", "code ", "x - ", "$1.50/", "A1", "1:"],
+    "de": ["und so ", "7", "1 ", "1.", "1,5 km ", "z. B. ", "1-"],
+    "zh": ["小路3公里", "7", "a b ", "1/"],
+}
+
+
+def open_segment_ms(clause: str) -> float:
+    """One look at a clause that is still arriving, which is taken at every delta."""
+    passage = replace(Passage.whole(clause), ending=Ending.OPEN, settled=len(clause))
+    began = time.perf_counter()
+    speak(passage, "en")
+    return (time.perf_counter() - began) * 1000
+
+
+def reading_microseconds(language: str, unit: str, length: int) -> float:
+    passage = Passage.whole((unit * length)[:length])
+    began = time.process_time()
+    speak(passage, language)
+    return (time.process_time() - began) / length * 1e6
 
 
 def first_segment_ms(language: str, clause: str, rest: str) -> float:
@@ -89,6 +115,21 @@ def main(length: int, runs: tuple[str, ...]) -> None:
         p95 = statistics.quantiles(times, n=20)[-1]
         missed |= p95 >= target
         click.echo(f"  {statistics.median(times):5.2f} {p95:5.2f}  target {target:2}  {clause}")
+
+    clause = CLAUSES[0][1].rstrip(",")
+    times = [open_segment_ms(clause) for _ in range(200)]
+    p95 = statistics.quantiles(times, n=20)[-1]
+    missed |= p95 >= PLAIN_TARGET_MS
+    click.echo(
+        f"  {statistics.median(times):5.2f} {p95:5.2f}  target {PLAIN_TARGET_MS:2}  {clause}…"
+    )
+
+    click.echo(f"Reading one passage, µs a character (of {length // 100:,}, of {length // 10:,})")
+    for language, units in READINGS.items():
+        for unit in units:
+            early, whole = (reading_microseconds(language, unit, length // n) for n in (100, 10))
+            missed |= whole > early * GROWTH_TARGET
+            click.echo(f"  {early:6.1f} {whole:6.1f}  {language} {unit!r}")
 
     click.echo(f"Cutting {length:,} characters one at a time, µs each (first tenth, whole)")
     for name in runs or RUNS:

@@ -8,6 +8,7 @@ import pytest
 from firstword.text.lexicon import Lexicon
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
+from tests.text.test_spoken_cases import CASES
 from tests.text.test_spoken_readings import READINGS
 from tests.text.test_spoken_words import PIECES
 
@@ -90,3 +91,9 @@ def test_settled_words_begin_the_whole_for_any_text(language):
         text = "".join(chance.choices(pieces, k=chance.randint(2, 12)))
         guess = chance.choice(["", "", "5", "x y"])
         check_every_prefix(text, language, chance.choice([LEXICON, None]), guess)
+
+
+def test_settled_words_begin_the_whole_for_replies():
+    for language, written, _ in CASES:
+        if language == "en":
+            check_every_prefix(written.replace("⏎", " "), language)

@@ -10,7 +10,7 @@ from firstword.text.cutter import Cutter
 from firstword.text.lexicon import Entry, Lexicon
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
-from firstword.text.spoken.english import quantities
+from firstword.text.spoken.english import money
 
 
 def segment_of(text, language="en", start=0):
@@ -71,7 +71,7 @@ def test_a_failure_keeps_the_segment_and_logs_no_text(monkeypatch, caplog):
     def fail(written):
         raise ValueError(written)
 
-    monkeypatch.setattr(quantities, "cardinal", fail)
+    monkeypatch.setattr(money, "cardinal", fail)
     with caplog.at_level(logging.ERROR):
         assert segment_of("Send $4711 today.").spoken_form == "Send $4711 today."
     assert "ValueError" in caplog.text
@@ -87,7 +87,7 @@ PIECES = re.findall(
 )
 
 
-@pytest.mark.parametrize("language", ["en-US", "en-GB", "zh", "ja", "fr"])
+@pytest.mark.parametrize("language", ["en-US", "en-GB", "zh", "ja", "fr", "ru"])
 def test_offsets_hold_for_any_text(language, caplog):
     chance = random.Random(language)
     lexicon = Lexicon([Entry("nginx", phonemes="ɛks"), Entry("km", "[[clicks]] 2")])
@@ -110,6 +110,6 @@ def test_offsets_hold_for_any_text(language, caplog):
                 position, said = word.text_end, word.spoken_end
             assert said == len(spoken), text
             assert not re.search(r"[\x00-\x1f\[\]_|`\\]", spoken), text
-            assert language == "fr" or not re.search(r"[\d*#<>$%/]", spoken), text
+            assert language in ("fr", "ru") or not re.search(r"[\d*#<>$%/]", spoken), text
             assert segment.words or not re.search("[a-z0-9]", passage.clean), text
         assert not caplog.records, text

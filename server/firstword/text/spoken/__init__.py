@@ -6,7 +6,7 @@ import importlib
 import logging
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from firstword import languages
@@ -14,7 +14,7 @@ from firstword.text.segments import Direction, Ending, Passage, Segment
 from firstword.text.spoken import as_written
 from firstword.text.spoken.assembly import assemble
 from firstword.text.spoken.characters import fold
-from firstword.text.spoken.directions import decides_reading, read_directed
+from firstword.text.spoken.directions import read_directed, reading_directions
 from firstword.text.spoken.language import Language
 from firstword.text.spoken.rules import Reading
 from firstword.text.spoken.source import Source
@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 # Each has `load(language, region)`, and is imported when first needed. The rest use `cldr`.
 _MODULES = {"en": "english", "zh": "mandarin", "ja": "japanese"}
 _CJK = {"zh", "yue", "ja"}
-_LINE_ENDS = re.compile(r"\n+")
+_LINE_ENDS = re.compile(r" *\n+")
 _POSSESSIVE = re.compile(r"'[sS]\b")
 
 
@@ -49,7 +49,7 @@ def speak(passage: Passage, language: str, lexicon: "Lexicon | None" = None) -> 
         source.decided = source.unclaimed
     directed = [
         (start + bisect_left(indices, d.start), start + bisect_left(indices, d.end), d)
-        for d in _merged(passage.directions)
+        for d in reading_directions(passage.directions)
     ]
     try:
         readings = list(_read(source, start, language, lexicon, directed))
@@ -78,7 +78,8 @@ def warm(language: str) -> None:
 
 def _context(passage: Passage, *, spaced: bool) -> str:
     """The text before, which touches the passage only where an address was cut at its dot."""
-    before = _LINE_ENDS.sub("\n ", fold(passage.before)[0])  # `$` would match before a last one.
+    before = fold(passage.before)[0].replace(" ,", ",")
+    before = _LINE_ENDS.sub("\n ", before)  # `$` would match before a last one.
     apart = spaced and before[-1:].strip() and not passage.clean.startswith(".")
     return f"{before} " if apart else before
 
@@ -88,28 +89,6 @@ def _load(primary: str, region: str) -> Language:
     module = importlib.import_module(f"{__name__}.{_MODULES.get(primary, 'cldr')}")
     language: Language = module.load(primary, region)
     return language
-
-
-def _merged(directions: Iterable[Direction]) -> list[Direction]:
-    """Those that decide a reading. A change of prosody inside one splits it in two."""
-    merged: list[Direction] = []
-    for direction in filter(decides_reading, directions):
-        last = merged[-1] if merged else None
-        continued = (
-            dataclasses.replace(direction, start=last.start, end=last.end, prosody=last.prosody)
-            if last
-            else None
-        )
-        if (
-            last
-            and last.end == direction.start
-            and last.prosody != direction.prosody
-            and continued == last
-        ):
-            merged[-1] = dataclasses.replace(last, end=direction.end)
-        else:
-            merged.append(direction)
-    return merged
 
 
 def _read(

@@ -12,7 +12,7 @@ from firstword.text.spoken.answers import answer_rules
 from firstword.text.spoken.characters import HAN, KANA
 from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import NUMBER, SUPERSCRIPTS, digits_of, roman_value
-from firstword.text.spoken.rules import Found, Reading, Rules, Said, any_of
+from firstword.text.spoken.rules import CONTEXT, Found, Reading, Rules, Said, any_of
 from firstword.text.spoken.source import Source
 from firstword.text.spoken.units import currency_names, unit_names
 
@@ -302,7 +302,7 @@ def _read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[
     """A number inside an English phrase is English. One beside a mere name ("Python 3") is not."""
     text = source.text
     source.doubt(start)  # Any later word may turn a run of letters into such a phrase.
-    for run in _LATIN_RUN.finditer(text, start, end):
+    for run in _LATIN_RUN.finditer(text, max(0, start - CONTEXT), end):
         phrase = run[0]
         common = [word for word in _LOWER_CASE_WORD.findall(phrase) if word not in _UNIT_SYMBOLS]
         if len(common) < 2 and not (common and len(re.findall("[A-Za-z]{2,}", phrase)) > 2):
@@ -311,8 +311,8 @@ def _read_mixed(rules: Rules, source: Source, start: int, end: int) -> Iterator[
         if text[stop : stop + 1].isalpha():  # A last number counts what follows it: "a test 3次".
             stop = run.start() + len(phrase.rstrip("0123456789 ,%$-~"))
         yield from rules.read(source, start, run.start())
-        yield from english.read(Source(text), run.start(), stop)
-        start = stop
+        yield from english.read(Source(text), max(start, run.start()), stop)
+        start = max(start, stop)
     yield from rules.read(source, start, end)
 
 

@@ -1,8 +1,9 @@
 """Reads text as a tag directs. Text that does not fit its tag is read as if it had none."""
 
+import dataclasses
 import datetime
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from firstword.text.segments import Direction
 from firstword.text.spoken.language import CODE_RATE, Language
@@ -11,7 +12,6 @@ from firstword.text.spoken.numerals import MAX_DIGITS, ROMAN, digits_of, in_thre
 from firstword.text.spoken.rules import Reading
 
 _Say = Callable[[str], str]
-_CHARACTER = re.compile(r"[^\W_]|\S")
 _NUMBER = re.compile(rf"\d+(?:[.,]\d+)*|^{ROMAN}$")
 _ORDINAL = re.compile(
     rf"\W*(\d{{1,3}}(?:[., ]\d{{3}}){{0,4}}|\d{{1,{MAX_DIGITS}}}|{ROMAN})[a-zºª]{{0,3}}\W*"
@@ -19,8 +19,22 @@ _ORDINAL = re.compile(
 _DIGIT_WIDTHS = {"y": 4, "m": 2, "d": 2}
 
 
-def decides_reading(direction: Direction) -> bool:
-    return bool(direction.say_as or direction.alias or direction.phonemes)
+def reading_directions(directions: Iterable[Direction]) -> list[Direction]:
+    """Those that decide a reading. A change of prosody inside one splits it in two."""
+    merged: list[Direction] = []
+    for direction in directions:
+        if not (direction.say_as or direction.alias or direction.phonemes):
+            continue
+        if merged and _continues(merged[-1], direction):
+            merged[-1] = dataclasses.replace(merged[-1], end=direction.end)
+        else:
+            merged.append(direction)
+    return merged
+
+
+def _continues(last: Direction, direction: Direction) -> bool:
+    moved = dataclasses.replace(last, start=last.end, end=direction.end, prosody=direction.prosody)
+    return moved == direction and last.prosody != direction.prosody
 
 
 def read_directed(
@@ -48,23 +62,19 @@ def _characters(
     text: str, start: int, end: int, language: Language, say: _Say
 ) -> Iterator[Reading]:
     """Each character is a word, so that a listener's display can follow the spelling."""
-    found = list(_CHARACTER.finditer(text, start, end))
-    for index, character in enumerate(found):
-        last = index == len(found) - 1
-        if character[0].isalnum():
-            spoken = language.spell(character[0])
-        elif last and character[0] in ".,!?":
-            continue
-        else:
-            name = language.names.get(f"address{character[0]}") or language.names.get(character[0])
-            spoken = name or say(character[0])
-        if spoken:
-            pause = (
-                ""
-                if last or (not found[index + 1][0].isalnum() and found[index + 1][0] in ".,!?")
-                else language.comma.strip()
-            )
-            yield Reading(*character.span(), spoken + pause, "", not last, CODE_RATE)
+
+    def name(character: str) -> str:
+        if character.isalnum():
+            return language.spell(character)
+        known = language.names.get(f"address{character}") or language.names.get(character, "")
+        return known if known and "{" not in known else say(character)
+
+    end = start + len(text[start:end].rstrip(".,!?"))  # These end the sentence, not the code.
+    named = [(at, name(text[at])) for at in range(start, end) if not text[at].isspace()]
+    spelt = [Reading(at, at + 1, spoken, rate=CODE_RATE) for at, spoken in named if spoken]
+    for reading in spelt[:-1]:
+        yield reading._replace(spoken=reading.spoken + language.comma.strip(), ends_word=True)
+    yield from spelt[-1:]
 
 
 def _around(pattern: re.Pattern[str], written: str, read: _Say, say: _Say, gap: str) -> str:

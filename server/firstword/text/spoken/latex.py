@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from pylatexenc import latex2text, latexwalker, macrospec
@@ -24,9 +25,8 @@ _CONTEXT.set_unknown_macro_spec(macrospec.MacroSpec(""))
 _CONTEXT.set_unknown_environment_spec(macrospec.EnvironmentSpec(""))
 _DEEPEST = 40
 _PROSE = "\x00"  # Marks an item that is read as ordinary text.
-_TOKEN = re.compile(
-    r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.?\d+|[A-Za-z]+|[^\W\da-zA-Zα-ωΑ-Ω_]+|[<>!]=|\S"
-)
+_NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+"
+_TOKEN = re.compile(rf"{_NUMBER}|[A-Za-z]+|[^\W\da-zA-Zα-ωΑ-Ω_²³]+|[<>!]=|\S")
 _TEXT = words("text textbf textit textrm mathrm mbox operatorname")
 _FONTS = words("mathbf mathit mathbb mathcal boldsymbol boxed underline bm cancel underbrace")
 _SILENT = words("left right big Big bigl bigr displaystyle limits hline nonumber , ; : ! &")
@@ -39,9 +39,9 @@ _SYMBOLS = table(
     \overline=\bar; \dbinom=\binom"""
 ) | {"<=": "≤", ">=": "≥", "!=": "≠", ";": ",", "\\equiv": "="}
 _FUNCTIONS = words("sin cos tan cot sec csc arcsin arccos arctan log ln exp min max det mod gcd")
+_FUNCTION_NAMES = ("f", "g", "h", "P", "'")
 _WITH_LIMITS = ("\\sum", "\\prod", "\\int", "\\lim")
-_RELATIONS = set("=<>≤≥≠≈⇒,")
-_OPERATORS = _RELATIONS | set("+-×÷/±(→")
+_OPERATORS = set("=<>≤≥≠≈⇒,+-×÷/±(→")
 _BETWEEN_CJK = re.compile(f" +(?=[{HAN}{KANA}，])|(?<=[{HAN}{KANA}，]) +")
 
 
@@ -89,12 +89,18 @@ def _character(macro: str) -> str:
 
 
 def _is_number(item: _Item) -> bool:
-    return isinstance(item, str) and item[-1].isdigit() and item[0] != _PROSE
+    return isinstance(item, str) and bool(re.fullmatch(_NUMBER, item))
 
 
 def _is_sum(item: _Item) -> bool:
     """Whether it needs pauses around it, in place of brackets."""
     return isinstance(item, list) and any(part in ("+", "-", "±") for part in item[1:])
+
+
+def _is_simple(top: _Item = "", bottom: _Item = "") -> bool:
+    """Whether it is a fraction with a name of its own, such as three quarters."""
+    digits = "".join(map(str, [*top, "/", *bottom]))
+    return bool(re.fullmatch(r"[1-8]/[2-9]", digits)) and digits[0] < digits[2]
 
 
 class _Reader:
@@ -104,34 +110,27 @@ class _Reader:
     def phrase(self, item: _Item) -> str:
         items = deque(item if isinstance(item, list) else [item])
         said: list[str] = []
-        previous: _Item = ","
+        previous = ","
         while items:
             current = items.popleft()
-            after_operator = isinstance(previous, str) and previous in _OPERATORS
             if current == "-":
-                said.append(self._name("negative" if after_operator else "minus"))
-            elif current == "(" and not after_operator:
-                is_function = isinstance(previous, str) and (
-                    previous in ("f", "g", "h", "P", "'") or previous[1:] in _FUNCTIONS
-                )
-                multiplies = (
-                    previous == ")"
-                    or _is_number(previous)
-                    or (isinstance(previous, str) and len(previous) == 1 and previous.isalpha())
-                )
-                said.append(
-                    self._name("of", "")
-                    if is_function
-                    else f"{self._name('×')},"
-                    if multiplies
-                    else ","
-                )
-            elif current == ")":
-                said.append("," if len(said) > 1 and said[-2] != self._name("of", "") else "")
+                said.append(self._name("negative" if previous in _OPERATORS else "minus"))
+            elif current == "(":
+                said.append(self._bracket(previous))
+            elif current == ")":  # No pause follows "f of x".
+                said.append("" if said[-2:-1] == [self._name("of", "")] else ",")
             else:
+                if _is_number(previous) and current == "\\frac" and _is_simple(*islice(items, 2)):
+                    said.append(self._name("mixed", self._name("&", "")))
                 said.append(self._term(current, items))
-            previous = current
+            previous = current if isinstance(current, str) else "{}"
         return " ".join(said)
+
+    def _bracket(self, previous: str) -> str:
+        if previous in _FUNCTION_NAMES or previous[1:] in _FUNCTIONS:
+            return self._name("of", "")
+        is_factor = previous == ")" or _is_number(previous) or re.fullmatch("[a-zA-Z]", previous)
+        return f"{self._name('×')}," if is_factor else ","
 
     def _name(self, key: str, default: str | None = None) -> str:
         return self._language.names.get(key, key if default is None else default)
@@ -158,6 +157,8 @@ class _Reader:
             return self._power(
                 items.popleft() if items and _is_number(items[0]) else self._argument(items)
             )
+        if item in ("²", "³"):
+            return self._power(unicodedata.normalize("NFKC", item))
         if item == "_":
             index = self._argument(items)
             plain = _is_number(index[0]) if index else True
@@ -235,13 +236,8 @@ class _Reader:
         return name or self._symbol(macro[1:] if macro[1:] in _FUNCTIONS else _character(macro))
 
     def _fraction(self, top: _Item, bottom: _Item) -> str:
-        written = "/".join("".join(map(str, part)) for part in (top, bottom))
-        if (
-            re.fullmatch(r"[1-8]/[2-9]", written)
-            and written[0] < written[2]
-            and "\\frac," in self._language.names
-        ):
-            return self._say(written)
+        if _is_simple(top, bottom) and "fraction" not in self._language.names:  # Else, a date.
+            return self._say(f"{top[0]}/{bottom[0]}")
         form = "\\frac," if _is_sum(top) and "\\frac," in self._language.names else "\\frac"
         template = self._name(form, f"{{}} {self._name('÷', '/')} {{}}")
         return template.format(self.phrase(top), self._enclosed(bottom)) + "," * _is_sum(top)

@@ -4,7 +4,7 @@ import functools
 import re
 from decimal import Decimal
 
-from unicode_rbnf import RbnfEngine
+from unicode_rbnf import FormatPurpose, RbnfEngine
 
 MAX_DIGITS = 15  # A longer number is read digit by digit.
 
@@ -24,6 +24,11 @@ def spell_out(value: int | Decimal, language: str, ruleset: str = "cardinal") ->
     else:
         words = "".join(_engine(language).iter_format_number(value, f"spellout-{ruleset}"))
     return words.replace("\xad", "").replace("\u200b", "")  # Places to break a line.
+
+
+def any_ordinal(value: int, language: str) -> str:
+    """For a language whose rulesets we do not know by name."""
+    return _engine(language).format_number(value, FormatPurpose.ORDINAL).text
 
 
 def is_digit_string(whole: str) -> bool:

@@ -6,8 +6,8 @@ from firstword.text.spoken import as_written, habits
 from firstword.text.spoken.addresses import address_rules
 from firstword.text.spoken.answers import answer_rules
 from firstword.text.spoken.cldr.dates import dates
+from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.cldr.quantities import LETTER, quantities
-from firstword.text.spoken.cldr.speaker import Number, Speaker
 from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import in_threes
 from firstword.text.spoken.rules import Found, Rules, Said, any_of
@@ -26,66 +26,66 @@ _COUNT_CUE = re.compile(
 
 
 def load(language: str, region: str) -> Language:
-    speaker = habits.speaker_class(language)(language, region)
-    names = speaker.names
+    grammar = habits.grammar_class(language)(language, region)
+    names = grammar.names
 
     def say(source: Source, start: int) -> str:
         return " ".join(r.spoken for r in rules.read(source, start, len(source.text)))
 
     def spell(characters: str) -> str:
-        return " ".join(speaker.digits(c) if c.isdigit() else c.upper() for c in characters)
+        return " ".join(grammar.digits(c) if c.isdigit() else c.upper() for c in characters)
 
     def label(written: str) -> str:
-        return speaker.bare(Number(written)) if len(written) <= 2 else speaker.digits(written)
+        return grammar.bare(Number(written)) if len(written) <= 2 else grammar.digits(written)
 
     marks = {key.removeprefix("address"): name for key, name in names.items() if "address" in key}
     rules = Rules(
-        speaker.rules(),
-        _abbreviations(speaker),
-        dates(speaker, say),
-        _codes(speaker),
+        grammar.rules(),
+        _abbreviations(grammar),
+        dates(grammar, say),
+        _codes(grammar),
         address_rules(marks, label, spell) if marks else as_written.INFLECTED_NUMBERS,
-        quantities(speaker),
-        answer_rules(names, lambda count: speaker.bare(Number(count))),
-        _symbols(speaker),
+        quantities(grammar),
+        answer_rules(names, lambda count: grammar.bare(Number(count))),
+        _symbols(grammar),
         as_written.RULES,
     )
     return Language(
         rules.read,
-        lambda written: speaker.bare(speaker.parse(written)),
-        speaker.ordinal,
+        lambda written: grammar.bare(grammar.parse(written)),
+        grammar.ordinal,
         spell,
         names,
-        speaker.cldr.date_order,
-        speaker.cldr.write_date,
+        grammar.cldr.date_order,
+        grammar.cldr.write_date,
     )
 
 
-def _abbreviations(speaker: Speaker) -> Rules:
+def _abbreviations(grammar: Grammar) -> Rules:
     rules = Rules()
     full: dict[str, str] = {}
-    for short, spoken in speaker.ABBREVIATIONS.items():
+    for short, spoken in grammar.ABBREVIATIONS.items():
         for form in (short.replace("_", " "), short.replace("_", "")):
             full |= {form: spoken, form[0].upper() + form[1:]: spoken}
     if full:
         pattern = rf"(?<![\w.]){any_of(full)}(?:(?<=\.)|(?![\w'-]))"
-        rules.add(pattern)(lambda found: speaker.abbreviation(found, full[found[0]]))
+        rules.add(pattern)(lambda found: grammar.abbreviation(found, full[found[0]]))
     return rules
 
 
-def _codes(speaker: Speaker) -> Rules:
+def _codes(grammar: Grammar) -> Rules:
     rules = Rules()
 
     def in_groups(found: Found) -> Said:
         groups = re.findall(r"\d+", found[0])
         # Pairs, as French and Scandinavian numbers have, are said as numbers.
         said = ", ".join(
-            speaker.bare(Number(group))
+            grammar.bare(Number(group))
             if len(group) == 2
-            else ", ".join(map(speaker.digits, in_threes(group)))
+            else ", ".join(map(grammar.digits, in_threes(group)))
             for group in groups
         )
-        return f"{speaker.names.get('+', '+')} {said}" if found[0][0] == "+" else said
+        return f"{grammar.names.get('+', '+')} {said}" if found[0][0] == "+" else said
 
     rules.add(rf"\+\d{{1,3}}(?:[-. ]?\(\d{{1,4}}\))?(?:[-. ]?\d){{6,12}}+{_END}")(in_groups)
     rules.add(rf"(?:\(0?\d{{2,4}}\)|0\d{{1,4}})(?:[-./ ]?\d){{6,10}}+{_END}")(in_groups)
@@ -99,21 +99,21 @@ def _codes(speaker: Speaker) -> Rules:
 
     @rules.add(r"(?!\d{1,3}(?:\.\d{3})+(?![.\d]*\d))\d++(?:\.\d++){2,}")
     def version(found: Found) -> Said:
-        if dot := speaker.names.get("address."):
-            return f" {dot} ".join(speaker.bare(Number(part)) for part in found[0].split("."))
+        if dot := grammar.names.get("address."):
+            return f" {dot} ".join(grammar.bare(Number(part)) for part in found[0].split("."))
         return found[0]
 
     @rules.add(r"(?<!\w)(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{5,20}(?!\w)")
     def with_letters(found: Found) -> Said:
         if not found.follows(_CODE_CUE, 80):
             return None
-        return ", ".join(speaker.digits(c) if c.isdigit() else c for c in found[0])
+        return ", ".join(grammar.digits(c) if c.isdigit() else c for c in found[0])
 
     return rules
 
 
-def _symbols(speaker: Speaker) -> Rules:
-    rules, names = Rules(), speaker.names
+def _symbols(grammar: Grammar) -> Rules:
+    rules, names = Rules(), grammar.names
     rules.add(r"[&×÷±≈≤≥≠]|(?<![=+])[=+](?![=+>])")(lambda found: names.get(found[0]))
     rules.add(r"(?<=\d )[*x](?= \d)|(?<=\d)[*x](?=\d)")(lambda _: names.get("×"))
     rules.add(r"(?<=\w )[<>](?= [\w-])|[<>](?=\d)")(lambda found: names.get(found[0]))

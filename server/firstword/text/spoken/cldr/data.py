@@ -13,7 +13,7 @@ from unicode_rbnf import RbnfEngine
 from unicode_rbnf.engine import NoRuleForNumberError
 
 from firstword.text.spoken.characters import fold
-from firstword.text.spoken.numerals import is_digit_string, spell_out
+from firstword.text.spoken.numerals import any_ordinal, is_digit_string, spell_out
 from firstword.text.spoken.rules import table
 
 # The symbols that are written in any language. CLDR adds each language's own.
@@ -34,7 +34,7 @@ _UNITS = table(
     MHz=frequency-megahertz; GHz=frequency-gigahertz; hPa=pressure-hectopascal;
     kPa=pressure-kilopascal; mbar=pressure-millibar; mmHg=pressure-millimeter-ofhg;
     kB KB=digital-kilobyte; MB=digital-megabyte; GB=digital-gigabyte; TB=digital-terabyte;
-    Mbit Mb=digital-megabit; Gbit=digital-gigabit; lx=light-lux; lm=light-lumen;
+    Mbit Mb Mbps=digital-megabit; Gbit Gbps=digital-gigabit; lx=light-lux; lm=light-lumen;
     l/100km L/100km=consumption-liter-per-100-kilometer"""
 )
 _CURRENCIES = table(
@@ -72,6 +72,13 @@ class Cldr:
             with contextlib.suppress(NoRuleForNumberError):
                 return spell_out(value, self._rules, ruleset)
         return str(value)
+
+    def ordinal(self, value: int) -> str:
+        """In its commonest form. With no word for it, the dot tells espeak-ng that it is one."""
+        if self._rules:
+            with contextlib.suppress(ValueError, NoRuleForNumberError):
+                return any_ordinal(value, self._rules)
+        return f"{value}."
 
     def amount(self, unit: str, value: Decimal) -> str:
         """The unit or currency as it goes with the value, with `{}` in the number's place."""

@@ -4,8 +4,8 @@ import datetime
 import re
 from collections.abc import Callable
 
+from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.cldr.quantities import LETTER
-from firstword.text.spoken.cldr.speaker import Number, Speaker
 from firstword.text.spoken.rules import CONTEXT, Found, Rules, Said, any_of
 from firstword.text.spoken.source import Source
 
@@ -18,11 +18,13 @@ _SOME_DAYS = re.compile(
 )
 
 
-def dates(speaker: Speaker, read: Callable[[Source, int], str]) -> Rules:
+def dates(grammar: Grammar, read: Callable[[Source, int], str]) -> Rules:
     """`read` says a text from some place on, by all the language's rules."""
-    rules, cldr = Rules(), speaker.cldr
+    rules, cldr = Rules(), grammar.cldr
     short_months, short_days = cldr.short_names()
     month = rf"(?i:{any_of(cldr.months)}|{any_of(short_months)}(?!{LETTER}))"
+
+    until = rf"(?:(?: ?[-–] ?| {LETTER}{{1,3}} )\d\d?[.:]\d\d)"
 
     def say(found: Found, year: str, month: str, day: str) -> str | None:
         if int(month) > 12 or (cldr.date_order == "mdy" and int(day) <= 12 and found[1] != year):
@@ -51,24 +53,24 @@ def dates(speaker: Speaker, read: Callable[[Source, int], str]) -> Rules:
         return say(found, "", found[2] or found[3], found[1]) if found.follows(_SOME_DAYS) else None
 
     @rules.add(
-        rf"{_HOUR}(?::|\.(?=\d\d ?{speaker.HOUR_MARK}(?!{LETTER})))([0-5]\d)"
+        rf"{_HOUR}(?::|\.(?=\d\d{until}? ?{grammar.HOUR_MARK}(?!{LETTER})))([0-5]\d)"
         rf"(?::([0-5]\d)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?)?(?!\d|:\d)"
-        rf"(?: ?{speaker.HOUR_MARK}(?!{LETTER}))?"
+        rf"(?: ?{grammar.HOUR_MARK}(?!{LETTER}))?"
     )
     def time(found: Found) -> Said:
-        said = speaker.time(found, int(found[1]), int(found[2]))
+        said = grammar.time(found, int(found[1]), int(found[2]))
         if not found[3].strip("0"):
             return said
-        return f"{said}, {speaker.measure(found, Number(found[3].lstrip('0')), 'duration-second')}"
+        return f"{said}, {grammar.measure(found, Number(found[3].lstrip('0')), 'duration-second')}"
 
     mark = r"(?:\.|er|[º°ª]|-?(?:го|е|go))?"
     joint = rf"(?: ?[-–] ?| {LETTER}{{1,3}} (?:(?:zum|al|el) )?)"
 
     @rules.add(rf"({_DAY}){mark}(?=(?:{joint}{_DAY}{mark})? (?:de )?{month})")
     def day(found: Found) -> Said:
-        return speaker.day(found, int(found[1])) or (found[0] if found[0][-1] == "." else None)
+        return grammar.day(found, int(found[1])) or (found[0] if found[0][-1] == "." else None)
 
-    rules.add(r"(?<=\.)[-–](?=\d)")(lambda _: speaker.names.get("to"))
+    rules.add(r"(?<=\.)[-–](?=\d)")(lambda _: grammar.names.get("to"))
     after_day = re.compile(r"\d(?:\.|er)? (?:de )?$")
     before_day = re.compile(rf",? {_DAY}(?:\.\d|\.? (?:de )?{month})")
 

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from firstword.text.spoken.characters import HAN
-from firstword.text.spoken.cldr.speaker import Number, Speaker
+from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.rules import Found, Rules, Said, any_of
 
 # Thousands may be marked by a space, an apostrophe or either mark, and in the Indian way.
@@ -18,6 +18,8 @@ _DASH = r"(?:[-–~]| [-–~] )"
 _NOUN = re.compile(rf"(?:{_DASH}\d+)? ({LETTER}+)")
 _AMOUNT_BEFORE = re.compile(rf"\d ?(?:[%€$£°]|°?{LETTER}{{1,3}})? ?$")
 _NUMBER_BEFORE = re.compile(r"[\d)] ?$")
+_RATED = re.compile(r"(?i)not[aeé]|wert|valora|valuta|avalia|ocen|оцен|рейтинг|score|cijfer|voto")
+_STARS = re.compile(r"(?i) (?:ster|étoi|estre|stell|gwiaz|зв[её]зд|p[ou]n[kt]|point|балл)")
 _SUM_AFTER = re.compile(r"[-+*/×÷\d .,()]{1,30}=")
 _SUM_BEFORE = re.compile(r"[=+*×÷][- \d.,()]{1,16}$")
 
@@ -27,13 +29,17 @@ def noun_after(found: Found) -> str:
     return noun[1] if noun else ""
 
 
-def quantities(speaker: Speaker) -> Rules:
-    rules, names, parse = Rules(), speaker.names, speaker.parse
-    symbols = speaker.cldr.units | speaker.cldr.currencies | speaker.SYMBOLS
+def _is_rating(found: Found) -> bool:
+    return bool(found.follows(_RATED) or found.precedes(_STARS))
+
+
+def quantities(grammar: Grammar) -> Rules:
+    rules, names, parse = Rules(), grammar.names, grammar.parse
+    symbols = grammar.cldr.units | grammar.cldr.currencies | grammar.SYMBOLS
     currency = any_of(symbol for symbol, unit in symbols.items() if unit.isupper())
     # A Korean particle or a Thai word may touch a unit. Its dot is its own inside a sentence.
     unit = (
-        rf"(?!{speaker.NO_UNIT})(?P<unit>{any_of(symbols)}|° [CF])"
+        rf"(?!{grammar.NO_UNIT})(?P<unit>{any_of(symbols)}|° [CF])"
         rf"(?:(?<!{LETTER})|(?![^\W\d가-힣\u0e00-\u0e7f{HAN}]|['-][a-zа-я]))"
         r"(?!(?<=[\u0900-\u0e7f])[\u0900-\u0e7f])"
         rf"(?:/(?P<per>{any_of(symbols)}(?!{LETTER})|{LETTER}+))?"
@@ -44,19 +50,20 @@ def quantities(speaker: Speaker) -> Rules:
         return symbols.get(found["unit"]) or symbols.get(found["unit"].replace(" ", ""), "")
 
     def with_rate(found: Found, said: str) -> str:
-        per = found["per"]
+        per = "s" if "bps" in found[0] else found["per"]
         if per in symbols:
-            per = speaker.unit(symbols[per], Decimal(1)).replace("{}", "").strip()
-        return f"{said} {speaker.per(per)}" if per else said
+            per = grammar.unit(symbols[per], Decimal(1)).replace("{}", "").strip()
+        return f"{said} {grammar.per(per)}" if per else said
 
     def amount(found: Found, number: Number, unit: str) -> str:
-        return (speaker.money if unit.isupper() else speaker.measure)(found, number, unit)
+        return (grammar.money if unit.isupper() else grammar.measure)(found, number, unit)
 
     def scaled(found: Found, number: Number, scale: str, unit: str) -> str:
-        short = speaker.UNITS.get(scale.rstrip("."))
-        scale = speaker.plural(short, number.value) if short else scale
-        said = f"{speaker.number(found, number, scale)} {scale}"
-        return speaker.of(said, speaker.unit(unit, Decimal(1000))) if unit else said
+        if scale.rstrip(".") in grammar.UNITS:
+            said = grammar.measure(found, number, scale.rstrip("."))
+        else:
+            said = f"{grammar.number(found, number, scale)} {scale}"
+        return grammar.of(said, grammar.unit(unit, Decimal(1000))) if unit else said
 
     def in_sum(found: Found) -> bool:
         return bool(found.follows(_SUM_BEFORE) or found.precedes(_SUM_AFTER))
@@ -74,15 +81,15 @@ def quantities(speaker: Speaker) -> Rules:
         return names.get("to")
 
     @rules.add(
-        rf"({currency}|%) ?({NUMBER})(?: ({speaker.SCALES})(?!{LETTER}))?"
-        rf"(?:/(?P<per>{LETTER}+))?"
+        rf"({currency}|%) ?({NUMBER})(?: ({grammar.SCALES})(?!{LETTER}))?"
+        rf"(?: ({currency})(?!{LETTER}| ?\d))?(?:/(?P<per>{LETTER}+))?"
     )
     def symbol_first(found: Found) -> Said:
         if found[3]:
-            return scaled(found, parse(found[2]), found[3], symbols[found[1]])
-        return with_rate(found, amount(found, parse(found[2]), symbols[found[1]]))
+            return scaled(found, parse(found[2]), found[3], symbols[found[4] or found[1]])
+        return with_rate(found, amount(found, parse(found[2]), symbols[found[4] or found[1]]))
 
-    @rules.add(rf"({NUMBER}) ?({speaker.SCALES})(?!{LETTER})(?: ?(?:de |di )?{unit})?")
+    @rules.add(rf"({NUMBER}) ?({grammar.SCALES})(?!{LETTER})(?: ?(?:de |di )?{unit})?")
     def with_scale(found: Found) -> Said:
         return with_rate(found, scaled(found, parse(found[1]), found[2], unit_of(found)))
 
@@ -92,22 +99,29 @@ def quantities(speaker: Speaker) -> Rules:
         if in_sum(found):
             return None
         if low.value >= high.value and not found["unit"]:  # A score.
-            return f"{speaker.bare(low)} {names.get('ratio', '')} {speaker.bare(high)}"
-        said = speaker.span(found, low, high, unit_of(found), noun_after(found))
+            return f"{grammar.bare(low)} {names.get('ratio', '')} {grammar.bare(high)}"
+        said = grammar.span(found, low, high, unit_of(found), noun_after(found))
         return with_rate(found, said)
 
     @rules.add(rf"(?:(\d{{1,3}}) +)?([1-9])/(\d\d?)(?![/\d]|[.,]\d)(?: ?{unit})?")
     def fraction(found: Found) -> Said:
         whole, top, bottom = int(found[1] or 0), int(found[2]), int(found[3])
-        value = Decimal("1.5") if whole else speaker.AFTER_FRACTION
-        name = speaker.unit(unit_of(found), value).replace("{}", "") if found["unit"] else ""
+        if (
+            not (whole or found["unit"])
+            and bottom in (5, 10, 20)
+            and "over" in names
+            and _is_rating(found)
+        ):
+            return None
+        value = Decimal("1.5") if whole else grammar.AFTER_FRACTION
+        name = grammar.unit(unit_of(found), value).replace("{}", "") if found["unit"] else ""
         noun = name.strip() or noun_after(found)
-        said = speaker.fraction(found, whole, top, bottom, noun) if top < bottom else None
+        said = grammar.fraction(found, whole, top, bottom, noun) if top < bottom else None
         if said is None and (
             decimals := {(1, 2): "5", (1, 4): "25", (3, 4): "75"}.get((top, bottom))
         ):
             number = Number(str(whole), decimals)
-            return amount(found, number, unit_of(found)) if name else speaker.bare(number)
+            return amount(found, number, unit_of(found)) if name else grammar.bare(number)
         link = names.get("of", "") if name and not whole and bottom > 2 else ""
         return said and f"{said} {link} {name}"
 
@@ -120,17 +134,17 @@ def quantities(speaker: Speaker) -> Rules:
 
     @rules.add(rf"(?:°[CF]|[kc]?m[²³]|km/h|kWh|[€£₽%])(?!{LETTER})")
     def bare_unit(found: Found) -> Said:
-        return speaker.unit(symbols[found[0]], Decimal(5)).replace("{}", "")
+        return grammar.unit(symbols[found[0]], Decimal(5)).replace("{}", "")
 
     @rules.add(rf"({NUMBER}) ?([:/]) ?(?=\d)")
     def ratio(found: Found) -> Said:
         role = "÷" if in_sum(found) else "ratio" if found[2] == ":" else "over"
         if found[0].endswith(": ") or role not in names:
             return None
-        return f"{speaker.bare(parse(found[1]))} {names[role]}"
+        return f"{grammar.bare(parse(found[1]))} {names[role]}"
 
     @rules.add(NUMBER)
     def number(found: Found) -> Said:
-        return speaker.number(found, parse(found[0]), noun_after(found))
+        return grammar.number(found, parse(found[0]), noun_after(found))
 
     return rules

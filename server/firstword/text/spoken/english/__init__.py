@@ -10,8 +10,10 @@ from firstword.text.spoken.english import (
     abbreviations,
     codes,
     dates,
+    money,
     operators,
     quantities,
+    roman,
     symbols,
 )
 from firstword.text.spoken.english.numbers import (
@@ -32,8 +34,8 @@ _NAMES = symbols.NAMES | {f"address{mark}": name for mark, name in _MARKS.items(
 _NAMES |= table(
     r"""+=plus; minus negative=minus; ×=times; ==equals; <=is less than; >=is greater than;
     ≤=is less than or equal to; ≥=is greater than or equal to; ≈=is approximately; ratio →=to;
-    approaches=approaches; ⇒=, so; of=of; ^2=squared; ^3=cubed; ^=to the power of {}; _=sub;
-    !=factorial; '=prime; …=and so on; ||=the absolute value of {}; \frac={} over {};
+    mixed=and; approaches=approaches; ⇒=, so; of=of; ^2=squared; ^3=cubed; ^=to the power of {};
+    _=sub; !=factorial; '=prime; …=and so on; ||=the absolute value of {}; \frac={} over {};
     \frac,={}, all over {}; ∛=the cube root of {}; \sqrt=root {1} of {0}; \binom={} choose {};
     \sum=the sum of; \sum_=the sum over {} of; \sum_^=the sum from {} to {} of;
     \prod=the product of; \prod_^=the product from {} to {} of; \int=the integral of;
@@ -51,6 +53,8 @@ _RULES = Rules(
     address_rules(_MARKS, label, spell),
     dates.RULES,
     codes.RULES,
+    roman.RULES,
+    money.RULES,
     quantities.RULES,
     codes.LAST_RULES,
     operators.RULES,

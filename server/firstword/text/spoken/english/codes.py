@@ -1,61 +1,30 @@
-"""Numbers that name rather than count: phones, codes, versions, rooms and Roman numerals."""
+"""Numbers that name rather than count: phones, codes, versions and rooms."""
 
 import re
 
+from firstword.text.spoken.english.code_cues import CALL_CUE, NAMES_CODE, is_cued
 from firstword.text.spoken.english.numbers import (
     cardinal,
     digits,
     in_pairs,
     label,
-    ordinal,
     spell,
     spell_code,
 )
 from firstword.text.spoken.language import CODE_RATE
-from firstword.text.spoken.numerals import NUMBER, ROMAN, roman_value
-from firstword.text.spoken.rules import Found, Part, Rules, Said, any_of, words
+from firstword.text.spoken.numerals import NUMBER
+from firstword.text.spoken.rules import Found, Part, Rules, Said
 
 FIRST_RULES = Rules()  # For what is known to be a code before its end has come.
 RULES = Rules()
 LAST_RULES = Rules()  # For what is no quantity either.
 
 _END = r"(?![\w%°]|[.,:/]\d)"
-_FILLERS = "is|was|are|number|no|num|code|id|us|me|them|at|on|in|with|be|will|to|now|reads"
-_LINK = rf"(?:\W{{1,3}}(?:{_FILLERS})\b){{0,4}}(?:[^\w.!?]{{1,4}}|(?<![a-z]{{4}})\.\W{{0,2}})$"
-_CALL_CUE = re.compile(
-    rf"(?i)\b(?:call(?:ing|ed)?|dial(?:ing|ed)?|text|ring|(?:tele)?phone|tel|fax|mobile|cell|"
-    rf"(?:hot|help|life)line|emergenc(?:y|ies)|services|contact|reach(?:ed)?|number){_LINK}"
-    r"|\btext \S+ to $|\b(?:call|dial) [-\d() ]{3,16}[^.\d]{1,24}$"
-)
-_NUMBERED = (
-    r"(?:account|card|order|booking|ticket|case|invoice|policy|member(?:ship)?|claim|routing|"
-    r"reservation|customer|employee|student|patient|passport|licen[cs]e|transaction|receipt|"
-    r"prescription|loyalty|flyer|security|model|part|item|parcel|package|shipment|meeting|badge)"
-)
-_NAMES_CODE = (
-    r"(?:(?:pass|post|zip ?|bar)?codes?|pin|otp|password|zip|id|reference|confirmation|tracking|"
-    rf"serial|locator|plate|pnr|vin|sku|imei|iban|token|voucher|coupon|"
-    rf"{_NUMBERED} (?:numbers?|no\b))"
-)
-_CODE_CUE = re.compile(
-    rf"(?i)\b(?:{_NAMES_CODE}|ref|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|"
-    rf"flight|enter|{_NUMBERED}){_LINK}|#$|\bflight\b.{{0,8}} (?-i:[A-Z][A-Z\d]) $"
-    # "The code for your booking is", and a heading over the code.
-    rf"|\b{_NAMES_CODE}\b(?:[^.!?\d\n]{{0,70}}(?:\b(?:is|was|are|be|as|reads|use)[:,]?|:)|\.)\s+$"
-    rf"|\b{_NAMES_CODE}\b[^.!?\d]{{0,50}}[.!] (?:It(?:'s| is)|Here it is|That's)[:,]? $"
-    rf"|\b{_NAMES_CODE}\b[^.!?\d]{{0,24}}"
-    r"(?:(?-i:[A-Z\d-]{4,20})(?:,|,? and|,? or|,? not) ){1,4}$"
-)
-_CUE_REACH = 120
 _COUNTED = re.compile(
     r" (?:people|percent|(?!(?:is|was|has|as|expires|leaves|departs|arrives|ships|lands|works|"
     r"starts|ends|unless|this|means|boards|gives|gets|unlocks|opens|shows|includes|contains|"
     r"remains|needs|belongs|matches|takes|saves|applies|covers|goes|does|appears)\b)[a-z]+s)\b"
 )
-
-
-def _is_cued(found: Found) -> bool:
-    return bool(found.follows(_CODE_CUE, _CUE_REACH))
 
 
 # A code is said in threes, but never so as to leave one character alone.
@@ -77,7 +46,7 @@ def _group(found: Found) -> Said:
 
 @FIRST_RULES.add(rf"(?<![\w.,-])(?=\d{{7}}|\d{{4}}[ -]\d{{4}}[ -]\d){_GROUP}")
 def _long_cued(found: Found) -> Said:
-    return _group(found) if _is_cued(found) or found.follows(_CALL_CUE) else None
+    return _group(found) if is_cued(found) or found.follows(CALL_CUE) else None
 
 
 FIRST_RULES.add(
@@ -95,7 +64,7 @@ _OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?
 )
 def _cued_with_letters(found: Found) -> Said:
     code = found["code"]
-    if len(code) < 4 or not _is_cued(found) or re.fullmatch(r"[\d-]+[AP]M", code):
+    if len(code) < 4 or not is_cued(found) or re.fullmatch(r"[\d-]+[AP]M", code):
         return None
     if code.isalpha() and (len(code) not in (5, 6) or not found.follows(_NAMED_AS)):
         return None
@@ -145,9 +114,18 @@ def _hyphenated(found: Found) -> Said:
         return " ".join(map(cardinal, groups)) if short else _in_groups(found[0])
     shape = tuple(map(len, groups))
     is_round = groups[0].endswith("0") and groups[1].endswith("00") and groups[1][0] != "0"
-    if shape in ((3, 4), (5, 4)) and (found.follows(_CALL_CUE) or not is_round):
+    if shape in ((3, 4), (5, 4)) and (found.follows(CALL_CUE) or not is_round):
         return _in_groups(found[0])
-    return _in_groups(found[0]) if min(shape) > 2 and _is_cued(found) else None
+    return _in_groups(found[0]) if min(shape) > 2 and is_cued(found) else None
+
+
+_HEADER = re.compile(rf"(?i)\b{NAMES_CODE}\b(?:, [^.!?]*)?\n (?:[^.!?]*[,\n] )?$")
+_CELL_END = re.compile(r"\d*(?:[,.]|$)")
+
+
+def _in_column(found: Found) -> bool:
+    """Whether it is a cell, or an item, under a heading that names codes."""
+    return bool(len(found[1]) >= 5 and found.follows(_HEADER, 200) and found.precedes(_CELL_END))
 
 
 _EMERGENCY = {"911", "999", "112", "111", "988", "311", "411", "211", "101", "000"}
@@ -156,10 +134,10 @@ _EMERGENCY = {"911", "999", "112", "111", "988", "311", "411", "211", "101", "00
 @RULES.add(rf"(?=(\d{{3,}}+){_END})(?P<group>\d{{3}}(?=\d{{3}})|\d++)")
 def _digit_string(found: Found) -> Said:
     written = found[1]
-    dialled = (len(written) >= 5 or written in _EMERGENCY) and found.follows(_CALL_CUE)
+    dialled = (len(written) >= 5 or written in _EMERGENCY) and found.follows(CALL_CUE)
     # Nobody writes a count this long without commas, unless it is round.
     long = len(written) >= 8 and not written.endswith("000")
-    if not (dialled or long or written == "911" or _is_cued(found)):
+    if not (dialled or long or written == "911" or is_cued(found) or _in_column(found)):
         return None
     counts = not (dialled and written in _EMERGENCY) and found.precedes(_REST_COUNTS)
     return None if counts else _group(found)
@@ -198,6 +176,9 @@ def _port_or_mask(found: Found) -> Said:
     return f"colon {digits(found[2])}" if found[1] == ":" else f"slash {cardinal(found[2])}"
 
 
+RULES.add(r"(\d{4,5}):(\d{2,5})\b")(lambda found: f"{digits(found[1])} colon {digits(found[2])}")
+
+
 @RULES.add(r"(?:(?<=\*)|(?<=\*#))(?<!\d\*)(?<!\d \*)\d{2,6}(?=[#* .,]|$)")
 def _star_code(found: Found) -> Said:
     return digits(found[0]) if found.follows(_STAR_CODE) else None
@@ -211,7 +192,7 @@ _MODEL = re.compile(
 
 @RULES.add(r"\d{3,5}(?=[A-Z]{1,3}\d?\b|[^\w%]|$)(?![.,]\d)")
 def _model_number(found: Found) -> Said:
-    return in_pairs(found[0]) if found.follows(_MODEL) and not _is_cued(found) else None
+    return in_pairs(found[0]) if found.follows(_MODEL) and not is_cued(found) else None
 
 
 @RULES.add(r"([vV](?=\d))?(\d++(?:\.(?:\d++|x\b))*+)")
@@ -229,63 +210,6 @@ def _version(found: Found) -> Said:
     return f"version {said}" if found[1] and not found.follows(_VERSION_CUE) else said
 
 
-_RULERS = any_of(
-    words(
-        """Henry Edward George William Charles James Richard Elizabeth Mary Louis Philip Philippe
-        Felipe John Paul Pius Leo Benedict Gregory Clement Innocent Urban Alexander Nicholas Peter
-        Ivan Catherine Frederick Wilhelm Napoleon Ramesses Ramses Thutmose Amenhotep Cleopatra
-        Ptolemy Darius Xerxes Constantine Ferdinand Francis Alfonso Carlos Gustaf Gustav Christian
-        Harald Mehmed Suleiman Otto Leopold Albert Robert David Isabella Margrethe Julius Sixtus
-        Boniface Rama Abdullah Joseph Justinian Emmanuel Thomas Michael Martin"""
-    )
-)
-_AFTER_RULER = re.compile(
-    rf"\b(?:{_RULERS}|(?:King|Queen|Pope|Emperor|Empress|Tsar|Sultan|Pharaoh|Prince) [A-Z]\w+) $"
-)
-_AFTER_HEIR = re.compile(rf"\b{_RULERS} (?:[A-Z]\.? )?(?:[A-Z]\w+ ){{1,2}}$")
-_AFTER_HEADING = re.compile(
-    r"(?i)\b(?:chapter|part|act|scene|volume|vol\.|book|section|article|title|war|bowl|phase|stage|"
-    r"type|class|level|grade|episode|tier|schedule|division|appendix|table|figure|mark|category|"
-    r"unit|round|season|canto|apollo|vatican|fantasy|numeral)s? (?:[IVX]+(?:,| and| to| or|"
-    r", and) )*$"
-)
-_AFTER_TITLE = re.compile(r"\b[A-Z][A-Za-z]+\.? $")
-_CENTURY = re.compile(" (?:[Cc]entury|[Dd]ynasty|Olympi)")
-_TOLD = re.compile(r"(?i)\b(?:tell|told|ask|asked|sorry|thanks|hi|hey|hello|let|promised) \w+ $")
-_PRONOUN = re.compile(
-    r"'(?!s)| (?:am|think|have|can|do|don't|know|need|want|love|hope|mean|like|said|will|would|"
-    r"really|just|guess|believe|see|feel|read|wrote|mentioned|recommend|suggest|found|thought)\b"
-)
-_AFTER_NAME = re.compile(r"\b(?!(?:An|The|Your)\b)[A-Z][A-Za-z]+ $")
-
-
-def _is_pronoun(found: Found) -> bool:
-    numbered = found.follows(_AFTER_HEADING) or found.follows(_AFTER_RULER)
-    return bool(not numbered or found.follows(_TOLD) or found.precedes(_PRONOUN))
-
-
-@RULES.add(rf"{ROMAN}(?![\w&]|-[a-z]|\.[A-Z]\.)('s\b)?")
-def _roman(found: Found) -> Said:
-    numeral = found[0].removesuffix("'s")
-    if not numeral or (numeral == "I" and _is_pronoun(found)):
-        return None
-    value, small = roman_value(numeral), set(numeral) <= set("IVX")
-    if small and found.precedes(_CENTURY):
-        return ordinal(value)
-    if len(numeral) == 1 and not (small and found.follows(_AFTER_TITLE)):
-        return None
-    if found.follows(_AFTER_HEADING) and numeral not in ("CD", "DC", "MD", "CV", "MIX", "CI"):
-        return cardinal(value) + found[1]
-    if small and (found.follows(_AFTER_RULER) or (1 < value < 5 and found.follows(_AFTER_HEIR))):
-        return f"the {ordinal(value)}{found[1]}"
-    if numeral in ("IV", "XX", "XXX") and not found.follows(_AFTER_NAME):
-        return spell(numeral) + found[1]
-    return cardinal(value) + found[1] if len(numeral) > (1 if small else 4) else None
-
-
-RULES.say(r"WW(?:II|2)\b", "World War Two")
-RULES.say(r"WW[I1]\b", "World War One")
-
 _RUN = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
 _SAID_AS_WORDS = {"COVID", "SARS", "ISO", "RAID", "WIN", "NEW", "GET", "OFF", "TOP"}
 
@@ -301,7 +225,7 @@ def _number(found: Found) -> Said:
 )
 def _letters_and_digits(found: Found) -> Said:
     runs = _RUN.findall(found[0])
-    is_code = len(runs) > 3 or _is_cued(found)
+    is_code = len(runs) > 3 or is_cued(found)
 
     def say(run: str) -> str:
         if run.isdigit():

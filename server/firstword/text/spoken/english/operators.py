@@ -20,7 +20,8 @@ _BEFORE_EQUALS = re.compile(
 _AFTER_EQUALS = re.compile(
     rf"[=≈≤≥]{_TERMS}{{1,44}}$|[\w)] ?[+*×÷^] ?[\w().$²]{{1,8}} ?$|\d - \$?[\d.]+ $"
     r"|[\w)] ?[-+/] ?\([\d.]+ ?$"
-    r"|(?i:what is|what's|calculate|compute|evaluate|simplify|solve|subtract):? [($]*[\d.,]+ ?$"
+    r"|(?i:what is|what's|calculate|compute|evaluate|simplify|solve|subtract|multiply)"
+    r":? [($]*[\d.,]+ ?$"
 )
 _MORE_TERMS = re.compile(r" ?\$?[\d.]+\)? ?[+*×÷] ?[\d($]| \$?[\d.]+ - \$?\d|[ \d.]+\) ?[/^²]")
 _TERM_BEFORE = re.compile(r"[\w)%²³] ?$")
@@ -29,7 +30,9 @@ _TERM_AFTER = re.compile(
     r"[\w($€£√]"
 )
 _SPACE_BEFORE = re.compile(r"[ )]$")
-_VARIABLE_BEFORE = re.compile(r"(?:(?<![\w'.-])[b-z]|(?<![\w.])\d+[abcnxyz]|\b[a-z]\^\d)[²³]? ?$")
+_VARIABLE_BEFORE = re.compile(
+    r"(?:(?<![\w'.])(?<!\w-)[b-z]|(?<![\w.])\d+[abcnxyz]|\b[a-z]\^\d)[²³]? ?$"
+)
 _VARIABLE_AFTER = re.compile(r" ?\d*[b-z](?![\w'.-])| \d+a\b")
 
 _AMOUNT_BEFORE = re.compile(
@@ -71,11 +74,21 @@ _RELATION = re.compile(r"(?:[=<>≤≥≈(^*×÷/+]|\d|\b(?:equals|is|be|gets?|g
 _LETTERS = re.compile(r"[A-Za-z]{1,3}|[^aeiou]+")
 
 
+_ALGEBRA = re.compile(r"(?:\b\d+[xyz]|=|\b[xy]) (?:and|or|to|from|plus|times) $")
+_OPERATOR_AFTER = re.compile(r"[/^²³*]| [+±=] ")
+
+
+def _is_term(found: Found) -> bool:
+    return bool(
+        found.follows(_RELATION) or found.follows(_ALGEBRA) or found.precedes(_OPERATOR_AFTER)
+    )
+
+
 @RULES.add(r"(?<![^\s(=*/^])(--?)(?:([A-Za-z]++)(?!')|(?=[(√π]))")
 def _flag_or_negative(found: Found) -> Said:
     name = found[2]
     letters = spell(name) if _LETTERS.fullmatch(name) and found[1] == "-" else name
-    if found[1] == "-" and (not name or (len(name) <= 3 and found.follows(_RELATION))):
+    if found[1] == "-" and (not name or (len(name) <= 3 and _is_term(found))):
         return f"minus {letters}"
     return f"{'dash ' * len(found[1])}{letters}" if name else None
 
@@ -93,11 +106,29 @@ def _dash(found: Found) -> Said:
     return "about" if found[0] == "~" and found.precedes(AMOUNT_AFTER) else None
 
 
+_LEFT = re.compile(r"(?<![\d:.,/-])(\d{1,9})(?:\.\d+)? $")
+_RIGHT = re.compile(
+    r" \$?(\d{1,9})(?![\d:/]|,\d| ?[AaPp]\.?[Mm])(?:\.\d+)?(?:[,.?)]|$| (?:is|to|gives))"
+)
+_SCORE = re.compile(
+    r"(?i)\b(?:scor|w[oi]n|los[te]|beat|lead|led|tie|dr[ae]w|final|open|hours|from)"
+)
+
+
+def _falls(found: Found) -> bool:
+    """A range goes up, so "24 - 6" is a difference unless it is a score."""
+    left = found.follows(_LEFT)
+    right = left and not found.follows(_SCORE) and found.precedes(_RIGHT)
+    return bool(left and right and int(left[1]) > int(right[1]))
+
+
 def _subtracts(found: Found) -> bool:
     spaced = found.follows(_SPACE_BEFORE)
     if not is_operator(found):
         return bool(spaced and _joins_terms(found))
     if found.follows(_VARIABLE_BEFORE) or found.precedes(_VARIABLE_AFTER):
+        return True
+    if spaced and _falls(found):
         return True
     return _in_sum(found) and bool(spaced or not found.precedes(_RANGE_AFTER))
 
@@ -175,7 +206,7 @@ _BASE = re.compile(r"(?:[\d)]|(?<![A-Za-z])[A-Za-zπ]{1,2}) ?$")  # Not a word w
     r"|([⁻⁰¹²³⁴-⁹]{1,9})"
 )
 def _exponent(found: Found) -> Said:
-    if not found.follows(_BASE):
+    if not (found.follows(_BASE) or found.follows(_AFTER_EQUALS)):
         return None
     power = (found[1] or found[2] or found[3]).translate(SUPERSCRIPTS).replace("−", "-")
     if power in ("2", "3"):

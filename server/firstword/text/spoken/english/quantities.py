@@ -1,17 +1,18 @@
-"""Money, measures, fractions, ordinals and plain numbers."""
+"""Measures, fractions, ordinals and plain numbers."""
 
 import re
 
 from firstword.text.spoken.english.abbreviations import COMPASS
 from firstword.text.spoken.english.dates import year_or_count
+from firstword.text.spoken.english.money import SCALES
+from firstword.text.spoken.english.nouns import AFTER_ARTICLE, is_adjective, named
 from firstword.text.spoken.english.numbers import cardinal, fraction, ordinal
 from firstword.text.spoken.numerals import NUMBER
 from firstword.text.spoken.rules import Found, Rules, Said, any_of, table
-from firstword.text.spoken.units import currency_names, unit_names
+from firstword.text.spoken.units import unit_names
 
 RULES = Rules()
 
-_CURRENCIES, _HUNDREDTHS = currency_names("en"), currency_names("hundredth")
 _UNITS = (
     unit_names("en")
     | table("C=degree Celsius/degrees Celsius; F=degree Fahrenheit/degrees Fahrenheit")
@@ -23,83 +24,14 @@ _UNITS = (
         MJ=megajoule; kN=kilonewton; nmi=nautical mile"""
     )
 )
-_SCALES = table("k K=thousand; m M mn MM mil=million; b B bn Bn=billion; T tn=trillion")
-_CURRENCY, _UNIT = any_of(_CURRENCIES), any_of(_UNITS)
-_SCALE = rf"(?:{any_of(_SCALES)}| (?:[MB]|bn|(?i:thousand|[mb]illion|trillion|lakh|crore)))\b"
+_UNIT = any_of(_UNITS)
 _FRACTION = r"(?:(\d{1,3})(?: +|-| and ))?(\d\d?)/(\d{1,3})(?!\d|[/.,]\d)"
-_AFTER_ARTICLE = re.compile(
-    r"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Tt]his|[Oo]ur|my|each|every)(?: [a-z]+(?:al|ed|ly|le|ra|ew|"
-    r"at))? $"
-)
-_BEFORE_NOUN = re.compile(
-    r" (?!(?:of|in|on|at|to|for|from|by|with|per|an?|the|and|or|is|was|are|were|you|i|we|that|"
-    r"will|each|left|ago|away|more|less|[a-z]+ed)\b)[A-Za-z]"
-)
-
-
-def _named(name: str, singular: bool) -> str:
-    one, _, many = name.partition("/")
-    return one if singular else many or f"{one}s"
-
-
-def _is_adjective(found: Found) -> bool:
-    """As in "a $20 bill", which has one dollar in it."""
-    return bool(found.follows(_AFTER_ARTICLE) and found.precedes(_BEFORE_NOUN))
-
-
-def _scale(written: str) -> str:
-    return _SCALES.get(written.strip(), written.strip().lower())
-
-
-def _money(found: Found, currency: str, amount: str, scale: str) -> list[str]:
-    name, hundredth, adjective = _CURRENCIES[currency], _HUNDREDTHS[currency], _is_adjective(found)
-    whole, _, cents = amount.partition(".")
-    if scale:
-        return [cardinal(amount), f"{_scale(scale)} {_named(name, adjective)}"]
-    if cents.strip("0") and (len(cents) > 2 or not hundredth):
-        return [cardinal(amount), _named(name, adjective)]
-    said = [cardinal(whole or "0"), _named(name, adjective or whole == "1")]
-    if not cents.strip("0"):
-        return said
-    count = int(cents.ljust(2, "0"))
-    change = f"{cardinal(count)} {_named(hundredth, adjective or count == 1)}"
-    return [said[0], f"{said[1]} and {change}"] if whole.strip("0") else [change]
-
-
-_BETWEEN = re.compile(r"\b[Bb]etween $")
-
-
-@RULES.add(
-    rf"({_CURRENCY})({NUMBER})({_SCALE})?(?:[-–]|( ?[-–] ?|"
-    rf" to )(?=\1))\1?({NUMBER})({_SCALE})?(?![%/]\d|\w)"
-)
-def _money_range(found: Found) -> Said:
-    if found[4] and not (found[6] and not found[3]):
-        return None  # Each side can be read alone, in smaller words.
-    low = [cardinal(found[2]), _scale(found[3])]
-    if "." in found[2] and not found[3] + found[6]:
-        low = _money(found, found[1], found[2], "")
-    joint = "and" if found.follows(_BETWEEN) else "to"
-    return " ".join([*low, joint, *_money(found, found[1], found[5], found[6])])
-
-
-@RULES.add(
-    rf"({_CURRENCY}) ?({NUMBER})({_SCALE})?(?: ([A-Z]{{3}})\b(?<=USD|CAD|AUD|NZD|SGD|HKD|MXN|"
-    rf"EUR|GBP)| dollars\b)?"
-)
-def _currency_first(found: Found) -> Said:
-    return _money(found, found[4] or found[1], found[2], found[3])
-
-
-@RULES.add(rf"({NUMBER})({_SCALE})? ?({_CURRENCY})(?!\w| ?\d)")
-def _currency_last(found: Found) -> Said:
-    return _money(found, found[3], found[1], found[2])
 
 
 @RULES.add(r"""(\d)(?:'|′) ?(\d\d?(?:\.\d)?)(?:"|″|''|(?![\w']))""")
 def _height(found: Found) -> Said:
-    inches = _named(_UNITS["in"], found[2] == "1")
-    feet = _named(_UNITS["ft"], found[1] == "1")
+    inches = named(_UNITS["in"], found[2] == "1")
+    feet = named(_UNITS["ft"], found[1] == "1")
     return [f"{cardinal(found[1])} {feet}", f"{cardinal(found[2])} {inches}"]
 
 
@@ -110,7 +42,7 @@ _OPEN_QUOTE = re.compile(r'(?<!\d)"[^"]*$')
 def _inches(found: Found) -> Said:
     if found.follows(_OPEN_QUOTE):
         return None
-    return [cardinal(found[1]), _named(_UNITS["in"], found[1] == "1" or _is_adjective(found))]
+    return [cardinal(found[1]), named(_UNITS["in"], found[1] == "1" or is_adjective(found))]
 
 
 _RATING = re.compile(
@@ -174,7 +106,13 @@ _AFTER_HOURS = re.compile(
 )
 _BEFORE_SECONDS = re.compile(r" ?\d\d?s\b| ago\b")
 _HOURS = re.compile(r" ?\d+h")
+_LENGTH_AFTER = re.compile(r"/s| (?:of|wide|tall|high|deep|away)\b")
 _DIVISOR = re.compile(r" (?:\d|[b-z]\b)")
+
+
+def _is_minutes(found: Found) -> bool:
+    timed = found.follows(_AFTER_HOURS) and not found.precedes(_LENGTH_AFTER)
+    return bool(timed or found.precedes(_BEFORE_SECONDS))
 
 
 def _unit(found: Found, singular: bool) -> str | None:
@@ -199,11 +137,11 @@ def _unit(found: Found, singular: bool) -> str | None:
             return None
         if unit in ("d", "t", "N", "J", "um", "ha") and gap != " " and not found.precedes(_HOURS):
             return None
-        if unit == "m" and (found.follows(_AFTER_HOURS) or found.precedes(_BEFORE_SECONDS)):
+        if unit == "m" and _is_minutes(found):
             name = _UNITS["min"]
         elif unit == "m" and found.precedes(_NO_METERS):
             name = "million/million"
-    return f"{power} {_named(name, singular or gap == '-' or _is_adjective(found))}"
+    return f"{power} {named(name, singular or gap == '-' or is_adjective(found))}"
 
 
 @RULES.add(rf"({NUMBER})(?P<scale> (?:thousand|[mb]illion|trillion))?{_MEASURE}")
@@ -221,13 +159,13 @@ def _fraction(found: Found) -> Said:
         unit = _unit(found, singular=not whole)
     else:
         inches = found[4] and not found.follows(_OPEN_QUOTE)
-        unit = _named(_UNITS["in"], not whole or _is_adjective(found)) if inches else ""
+        unit = named(_UNITS["in"], not whole or is_adjective(found)) if inches else ""
     if unit is None or not _is_fraction(top, bottom):
         return None
     part = fraction(top, bottom, mixed=bool(whole))
     if whole:
         return [cardinal(whole), f"and {part}", unit]
-    if _is_adjective(found) or found.precedes(_HYPHEN) or "-" in found[0]:
+    if is_adjective(found) or found.precedes(_HYPHEN) or "-" in found[0]:
         return [part.removesuffix("s"), unit]
     if top != "1" and (unit or found.precedes(_SPOONED)):
         part += " of an" if re.match(" ?[aeio]", unit) or found.precedes(_INCH) else " of a"
@@ -247,7 +185,7 @@ _PERIODS = (
 def _per(found: Found) -> Said:
     if not found.follows(_AMOUNT_BEFORE) or found[2] in ("A", "N", "V", "W", "C", "F"):
         return None
-    name = _named(_UNITS[found[2]], singular=True) if found[2] else found[4]
+    name = named(_UNITS[found[2]], singular=True) if found[2] else found[4]
     power = _POWERS.get(found[1] or found[3], "")
     if name == "second" and power:
         return "per second squared"
@@ -261,7 +199,7 @@ _PER = re.compile(r"\b(?:per|an?|one|each|every) $")
     r"(?:[kc]m|kg|mg|m[lL]|lbs|oz|kWh|mph|kcal|tb?sp|hrs|mins|mmHg|inHg|hPa|Mbps|[kMG]?Hz|[°º][CF])\b"
 )
 def _bare_unit(found: Found) -> Said:
-    return _named(_UNITS[found[0]], singular=bool(found.follows(_PER)))
+    return named(_UNITS[found[0]], singular=bool(found.follows(_PER)))
 
 
 RULES.add(rf"({NUMBER})° ?([NSEW])\b")(
@@ -294,16 +232,21 @@ _LIGHT = re.compile(
 @RULES.add(rf"({NUMBER})( ?K|k)\b")
 def _kelvin(found: Found) -> Said:
     """Nobody writes millions as thousands of thousands."""
-    if found[0] in ("4K", "8K") or not (
-        found.follows(_LIGHT) or re.fullmatch(r"[1-9],?\d00", found[1])
-    ):
+    value = float(found[1].replace(",", ""))
+    measured = found.follows(_LIGHT) and (value >= 1000 or " " in found[2] or "." in found[1])
+    if not (measured or re.fullmatch(r"[1-9],?\d00", found[1])):
         return None
     return [cardinal(found[1]), "kelvin"]
 
 
-@RULES.add(r"(\d{1,3})'(?= (?:[x×]|by|tall|long|wide|high|deep)\b)|(?<=[x×] )(\d{1,3})'")
+@RULES.add(
+    r"(\d{1,3})'(?= (?:[x×]|by|tall|long|wide|high|deep)\b)|(?:(?<=[x×] )|(?<=\b[Aa] ))(\d{1,3})'"
+)
 def _feet(found: Found) -> Said:
-    return [cardinal(found[1] or found[2]), _named(_UNITS["ft"], found[0] == "1'")]
+    return [
+        cardinal(found[1] or found[2]),
+        named(_UNITS["ft"], found[0] == "1'" or is_adjective(found)),
+    ]
 
 
 @RULES.add(rf"({NUMBER})([kKMB]|bn)\b")
@@ -312,10 +255,10 @@ def _scaled(found: Found) -> Said:
         return "four oh one K"
     is_name = found[0] in ("2K", "4K", "8K", "4k") or found.follows(_NAME_BEFORE)
     may_name = found[1].isdigit() and (found[2] == "B" or (len(found[1]) < 3 and found[2] in "kK"))
-    is_race = found[0].upper() in ("5K", "10K") and found.follows(_AFTER_ARTICLE)
+    is_race = found[0].upper() in ("5K", "10K") and found.follows(AFTER_ARTICLE)
     if is_name or is_race or (may_name and found.precedes(_NOT_COUNTED)):
         return None
-    return f"{cardinal(found[1])} {_SCALES[found[2]]}"
+    return f"{cardinal(found[1])} {SCALES[found[2]]}"
 
 
 @RULES.add(rf"({NUMBER})[eE]([-+−]?)(\d{{1,3}})\b")

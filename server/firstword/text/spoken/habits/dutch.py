@@ -2,13 +2,13 @@
 
 import re
 
-from firstword.text.spoken.cldr.speaker import Speaker
+from firstword.text.spoken.cldr.grammar import Grammar
 from firstword.text.spoken.rules import Found, Rules, table
 
 _YEAR_CUE = re.compile(r"(?i)\b(?:in|sinds|van|tot|jaar|\w+(?:ari|ber|aart|pril|ei|uni|uli|tus)) $")
 
 
-class Dutch(Speaker):
+class Dutch(Grammar):
     NAMES = table(
         """to=tot; per=per; ratio=tegen; over=van; &=en; +=plus; ×=keer; ÷=gedeeld door;
         ==is; <=kleiner dan; >=groter dan; ≤=hoogstens; ≥=minstens; ≠=is niet; ≈=ongeveer;
@@ -27,7 +27,7 @@ class Dutch(Speaker):
         z.s.m.=zo snel mogelijk; p.p.=per persoon"""
     )
     SENTENCE_ENDERS = frozenset(("enz.", "etc.", "a.u.b.", "z.s.m.", "p.p.", "tel."))
-    SYMBOLS = table("u=duration-hour; dB=decibel")
+    SYMBOLS = table("euro=EUR; u=duration-hour; dB=decibel")
     UNITS = table(
         """USD=dollar; GBP=pond; angle-degree=graad/graden; mln=miljoen; mld=miljard;
         decibel=decibel"""
@@ -41,7 +41,8 @@ class Dutch(Speaker):
     def rules(self) -> Rules:
         rules = Rules()
         rules.add(r"(\d{1,6})(?:e|de|ste)\b")(lambda found: self.ordinal(int(found[1])))
-        rules.add(r"(\d\d?)u([0-5]\d)\b")(lambda f: self.time(f, int(f[1]), int(f[2])))
+        for time in (r"(\d\d?)u([0-5]\d)\b", r"(?<=\b[Oo]m )(\d\d?)\.([0-5]\d)\b(?: uur\b)?"):
+            rules.add(time)(lambda found: self.time(found, int(found[1]), int(found[2])))
         rules.add(r"1[1-9]\d\d(?![\d%]|[.,]\d)")(
             lambda found: (
                 found.follows(_YEAR_CUE) and self.cldr.numeral(int(found[0]), "numbering-year")

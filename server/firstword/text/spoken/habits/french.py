@@ -24,7 +24,7 @@ class French(Romance):
         apr._J.-C.=après Jésus-Christ; max.=maximum; cf.=voir"""
     )
     SENTENCE_ENDERS = frozenset(("etc.", "av._j.-c.", "apr._j.-c.", "max."))
-    SYMBOLS = table("mn=duration-minute; dB=decibel") | {
+    SYMBOLS = table("euro euros=EUR; mn=duration-minute; dB=decibel") | {
         "c. à soupe": "volume-tablespoon",
         "c. à café": "volume-teaspoon",
     }

@@ -2,8 +2,8 @@
 
 import re
 
+from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.cldr.quantities import noun_after
-from firstword.text.spoken.cldr.speaker import Speaker
 from firstword.text.spoken.rules import Found, Rules, Said, table
 
 _ABOUT = r"(?:(?:etwa|ca\.|knapp|rund|gut|nur|genau|ungefähr) )?$"
@@ -22,7 +22,7 @@ _YEAR_CUE = re.compile(r"(?i)\b(?:jahre?s?|seit|bis|von|ab|um|anno) $")
 _COUNTED = re.compile(r" (?:Euro|Meter|Kilo|Gramm|Watt|Dollar|Liter|[A-Z]\w+(?:en|te|ner))\b")
 
 
-class German(Speaker):
+class German(Grammar):
     NAMES = table(
         """to=bis; per=pro; ratio=zu; over=von; &=und; +=plus; ×=mal; ÷=geteilt durch;
         ==gleich; <=kleiner als; >=größer als; ≤=kleiner gleich; ≥=größer gleich; ≠=ungleich;
@@ -43,7 +43,7 @@ class German(Speaker):
         §=Paragraf"""
     )
     SENTENCE_ENDERS = frozenset(("usw.", "etc.", "mwst.", "v._chr.", "n._chr.", "jh.", "tägl."))
-    SYMBOLS = table("qm=area-square-meter; Stk=piece; dB=decibel; Wh=watt-hour; mAh=mAh")
+    SYMBOLS = table("Euro=EUR; qm=area-square-meter; Stk=piece; dB=decibel; Wh=watt-hour; mAh=mAh")
     UNITS = table(
         """USD=Dollar; GBP=Pfund; CHF=Franken; CHF/100=Rappen; Mio=Million/Millionen;
         Mrd=Milliarde/Milliarden; Tsd=tausend; piece=Stück; decibel=Dezibel;
@@ -51,7 +51,7 @@ class German(Speaker):
         mAh=Milliamperestunde/Milliamperestunden"""
     )
     FEMININE = (
-        r"(?!(?:name|käse|kunde|junge|ende|auge|\w*paket)$)\w+(?:e|ung|heit|keit|schaft|ion|tät|ik|in|"
+        r"(?!(?:name|termin|kamin|käse|tage|kunde|junge|ende|auge|\w*paket)$)\w+(?:e|ung|heit|keit|schaft|ion|tät|ik|in|"
         r"ei|nacht|nachricht|person|tür|uhr|mail|zeit|fahrt|zahl|zwiebel|kartoffel|tafel|hand|stadt)"
         r"|nacht|nachricht|person|tür|e|mail|zwiebel|kartoffel|tafel|stunde"
     )
@@ -112,6 +112,9 @@ class German(Speaker):
         if (top, bottom) == (1, 2) and noun and len(ending := self._ending(found, noun)) == 2:
             return f"ein{ending} halben"
         return super().fraction(found, whole, top, bottom, noun)
+
+    def span(self, found: Found, low: Number, high: Number, unit: str, noun: str) -> str:
+        return re.sub("^ein[se]? ", "ein ", super().span(found, low, high, unit, noun))
 
     def ordinal(self, value: int) -> str:
         return self.cldr.numeral(value, "ordinal")

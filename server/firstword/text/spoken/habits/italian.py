@@ -29,7 +29,7 @@ class Italian(Romance):
         d.C.=dopo Cristo"""
     )
     SENTENCE_ENDERS = frozenset(("ecc.", "etc.", "q.b.", "a.c.", "d.c.", "ca."))
-    SYMBOLS = table("mq=area-square-meter; dB=decibel")
+    SYMBOLS = table("euro=EUR; mq=area-square-meter; dB=decibel")
     UNITS = table(
         """USD=dollaro/dollari; GBP=sterlina/sterline; mln=milione/milioni; mld=miliardo/miliardi;
         decibel=decibel; concentr-percent=per cento"""

@@ -61,7 +61,7 @@ class Polish(Slavic):
     FEMININE = (
         r"(?:minut|sekund|\w*godzin|osob|łyżk|łyżeczk|szklank|sztuk|lamp|żarówk|tabletk|stron|ton|"
         r"dob|książk|paczk|butelk|cebul|porcj|gwiazdk|kaw|noc|rzecz)[aeęąyi]?"
-        r"|\w+ości?|(?:trzeci|czwart|piąt|ósm)[ae]"
+        r"|\w+oś[cć]i?|(?:trzeci|czwart|piąt|ósm)[ae]"
     )
     NEUTER = r"\w+(?:o|[nc]ie|um)(?<!około)(?<!nie)|\w+[ae]nie"
     SCALES = r"tys\.?|ml[nd]|tysi(?:ąc[ea]?|ęcy)|mili(?:on|ard)(?:[ay]|ów)?"

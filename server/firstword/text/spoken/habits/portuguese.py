@@ -26,7 +26,7 @@ class Portuguese(Romance):
         mín.=mínimo; obs.=observação; a.C.=antes de Cristo; d.C.=depois de Cristo"""
     )
     SENTENCE_ENDERS = frozenset(("etc.", "a.c.", "d.c."))
-    SYMBOLS = table("seg=duration-second; dB=decibel")
+    SYMBOLS = table("euros=EUR; reais=BRL; seg=duration-second; dB=decibel")
     UNITS = table(
         """USD=dólar/dólares; BRL=real/reais; EUR=euro/euros; GBP=libra/libras; mi=milhão/milhões;
         bi=bilhão/bilhões; EUR/100=cêntimo/cêntimos; decibel=decibel/decibéis"""

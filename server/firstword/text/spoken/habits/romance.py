@@ -1,10 +1,10 @@
 """What French, Spanish, Italian and Portuguese share: numbers agree with their noun's gender."""
 
-from firstword.text.spoken.cldr.speaker import Speaker
+from firstword.text.spoken.cldr.grammar import Grammar
 from firstword.text.spoken.rules import Found
 
 
-class Romance(Speaker):
+class Romance(Grammar):
     WHOLE_DECIMALS = True
     NO_NOUN = "(?!)"  # Small words after a number that counts nothing.
     THOUSAND = "mil"  # The one scale that needs no "of".

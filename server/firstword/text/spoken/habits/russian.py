@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
+from firstword.text.spoken.cldr.grammar import Number
 from firstword.text.spoken.cldr.quantities import noun_after
-from firstword.text.spoken.cldr.speaker import Number
 from firstword.text.spoken.habits.slavic import Slavic
 from firstword.text.spoken.numerals import roman_value
 from firstword.text.spoken.rules import Found, Rules, Said, table
@@ -43,9 +43,9 @@ class Russian(Slavic):
         напр.=например; др.=другие; ок.=около; прим.=примечание; им.=имени; тел.=телефон; №=номер;
         ул.=улица/улицы/улице/улице; г.=город/города/городу/городе; д.=дом/дома/дому/доме;
         кв.=квартира/квартиры/квартире/квартире; пл.=площадь/площади/площади/площади;
-        просп. пр-т=проспект/проспекта/проспекту/проспекте; обл.=область/области/области/области;
-        пер.=переулок/переулка/переулку/переулке; стр.=страница/страницы/странице/странице;
-        н._э.=нашей эры"""
+        просп. пр. пр-т=проспект/проспекта/проспекту/проспекте;
+        обл.=область/области/области/области; пер.=переулок/переулка/переулку/переулке;
+        стр.=страница/страницы/странице/странице; н._э.=нашей эры"""
     )
     SENTENCE_ENDERS = frozenset(("т._д.", "т._п.", "др.", "г.", "д.", "обл.", "н._э.", "им."))
     SYMBOLS = table(
@@ -124,7 +124,7 @@ class Russian(Slavic):
         forms = full.split("/")
         if len(forms) == 1:
             return full
-        if forms[0] == "город" and not found.precedes(_NAME_AFTER):
+        if forms[0] in ("город", "проспект") and not found.precedes(_NAME_AFTER):
             return None
         cues = (self.GENITIVE, _ALONG, _LOCATIVE)
         return next(

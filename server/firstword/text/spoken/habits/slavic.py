@@ -3,11 +3,11 @@
 import re
 from decimal import Decimal
 
-from firstword.text.spoken.cldr.speaker import Number, Speaker
+from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.rules import Found
 
 
-class Slavic(Speaker):
+class Slavic(Grammar):
     PLURALS = ("one", "few", "many", "other")
     AFTER_FRACTION = Decimal("1.5")
     GENITIVE = PREPOSITION = re.compile("(?!)")  # Before the number.

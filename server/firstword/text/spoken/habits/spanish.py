@@ -31,7 +31,9 @@ class Spanish(Romance):
     SENTENCE_ENDERS = frozenset(
         ("etc.", "ee._uu.", "a._c.", "d._c.", "a._m.", "p._m.", "ud.", "uds.")
     )
-    SYMBOLS = table("seg=duration-second; hs hrs=duration-hour; dB=decibel")
+    SYMBOLS = table(
+        "seg=duration-second; hs hrs=duration-hour; dB=decibel; euros=EUR; pesos=MXN; dólares=USD"
+    )
     UNITS = table(
         """USD=dólar/dólares; MXN ARS COP CLP=peso/pesos; GBP=libra/libras; M=millón/millones;
         EUR/100=céntimo/céntimos; decibel=decibelio/decibelios"""

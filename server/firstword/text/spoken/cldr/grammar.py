@@ -44,7 +44,7 @@ class Number(NamedTuple):
         return not (self.decimals or is_digit_string(self.whole))
 
 
-class Speaker:
+class Grammar:
     # Of symbols and their roles. A name with forms has them as "one/many" or by gender.
     NAMES: ClassVar[dict[str, str]] = {}
     ABBREVIATIONS: ClassVar[dict[str, str]] = {}  # With their dots, and "_" for a space.
@@ -80,7 +80,7 @@ class Speaker:
         # "1.234" is a thousand only where thousands are marked so.
         if mark == self.cldr.group_mark and re.fullmatch(r"[1-9]\d{0,2}.\d{3}", written):
             return Number(whole + last)
-        return Number(digits_of(whole), last)
+        return Number(digits_of(whole) or "0", last)
 
     def after_month(self, found: Found) -> bool:
         return bool(found.follows(self._after_month))
@@ -125,7 +125,7 @@ class Speaker:
         return self.cldr.numeral(value)
 
     def ordinal(self, value: int) -> str:
-        return f"{value}."
+        return self.cldr.ordinal(value)
 
     def unit(self, unit: str, value: Decimal) -> str:
         """Its name, with `{}` in the number's place."""
@@ -159,7 +159,9 @@ class Speaker:
 
     def span(self, found: Found, low: Number, high: Number, unit: str, noun: str) -> str:
         end = self.measure(found, high, unit) if unit else self.number(found, high, noun)
-        return f"{self.bare(low)} {self.names.get('to', ',')} {end}".replace(" ,", ",")
+        noun = self.unit(unit, Decimal(1)).replace("{}", "").strip() if unit else noun
+        start = self.number(found, low, noun) if self.gender(noun) == "feminine" else self.bare(low)
+        return f"{start} {self.names['to']} {end}" if "to" in self.names else f"{start}, {end}"
 
     def fraction(self, found: Found, whole: int, top: int, bottom: int, noun: str) -> str | None:
         if (name := self.names.get(f"/{bottom}")) is None:

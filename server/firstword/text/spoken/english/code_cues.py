@@ -1,0 +1,44 @@
+"""The words before a number which show that it names something and counts nothing."""
+
+import re
+
+from firstword.text.spoken.rules import Found
+
+_FILLERS = "is|was|are|number|no|num|code|id|us|me|them|at|on|in|with|be|will|to|now|reads"
+_LINK = rf"(?:\W{{1,3}}(?:{_FILLERS})\b){{0,4}}(?:[^\w.!?]{{1,4}}|(?<![a-z]{{4}})\.\W{{0,2}})$"
+CALL_CUE = re.compile(
+    rf"(?i)\b(?:call(?:ing|ed)?|dial(?:ing|ed)?|text|ring|(?:tele)?phone|tel|fax|mobile|cell|"
+    rf"(?:hot|help|life)line|emergenc(?:y|ies)|services|contact|reach(?:ed)?|number){_LINK}"
+    r"|\btext \S+ to $|\b(?:call|dial) [-\d() ]{3,16}[^.\d]{1,24}$"
+)
+_NUMBERED = (
+    r"(?:account|card|order|booking|ticket|case|invoice|policy|member(?:ship)?|claim|routing|"
+    r"reservation|customer|employee|student|patient|passport|licen[cs]e|transaction|receipt|"
+    r"prescription|loyalty|flyer|security|model|part|item|parcel|package|shipment|meeting|badge)"
+)
+NAMES_CODE = (
+    r"(?:(?:pass|post|zip ?|bar)?codes?|pin|otp|password|zip|id|reference|confirmation|tracking|"
+    rf"serial|locator|plate|pnr|vin|sku|imei|iban|token|voucher|coupon|combination|"
+    rf"{_NUMBERED} (?:numbers?|no\b))"
+)
+# What can follow the noun itself. Another noun would be the subject: "the token limit is".
+_ASIDE = (
+    r"(?: (?:number|code))?(?:,| \(| (?:for|to|of|on|in|from|that|which|you|we|I|they|should|will|"
+    r"is|are|has|here|[a-z]+ed|sent|given|shown|below|today|again)\b)"
+)
+_CODE_CUE = re.compile(
+    rf"(?i)\b(?:{NAMES_CODE}|ref|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|"
+    rf"flight(?! (?:is|was|at|to|will)\b)|enter|{_NUMBERED}(?= ?(?:#|$))){_LINK}|#$"
+    r"|\bflight\b.{0,8} (?-i:[A-Z][A-Z\d]) $|\bon (?-i:[A-Z]{2}) $"
+    # "The code for your booking is", and a heading over the code.
+    rf"|\b{NAMES_CODE}(?:{_ASIDE}[^.!?\d\n]{{0,70}}"
+    r"(?:\b(?:is|was|are|be|as|reads|use|(?:changed|set|updated) to)[:,]?|:)|\.)\s+$"
+    rf"|\b{NAMES_CODE}\b[^.!?\d]{{0,50}}[.!] (?:It(?:'s| is)|Here it is|That's)[:,]? $"
+    rf"|\b{NAMES_CODE}\b[^.!?\d]{{0,24}}"
+    r"(?:(?-i:[A-Z\d-]{4,20}(?: \d{4})?)(?:,|,? and|,? or|,? not) ){1,4}$"
+)
+_CUE_REACH = 120
+
+
+def is_cued(found: Found) -> bool:
+    return bool(found.follows(_CODE_CUE, _CUE_REACH))
