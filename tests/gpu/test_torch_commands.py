@@ -68,7 +68,10 @@ def test_doctor_lists_voices_and_leaves_the_cache_alone(tmp_path):
     for name in ("piper/en_US-john-medium.onnx", "kokoro/af_heart.bin", "kokoro/model.onnx"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert " af_heart, en_US-john-medium\n" in firstword("doctor", "--cache-dir", tmp_path).output
+    assert (
+        " af_heart, en_US-john-medium, heart\n"
+        in firstword("doctor", "--cache-dir", tmp_path).output
+    )
 
 
 def test_doctor_fails_only_for_what_was_asked_for(monkeypatch):

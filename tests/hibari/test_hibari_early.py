@@ -51,7 +51,7 @@ def test_any_commits_say_the_same_phonemes_whatever_the_windows(heart, seed):
     looks = [(count + ahead, count) for count in commits]
     speech, pieces = in_parts(heart, looks, speed=speed)
     whole, expected = say(heart, TEXT, speed=speed)
-    assert speech.transcription.owners == whole.transcription.owners
+    assert speech.said.owners == whole.said.owners
     assert sum(map(len, pieces)) == pytest.approx(len(expected), rel=0.2)
     _, small = in_parts(heart, looks, lambda: chance.choice([1, 4000]), speed=speed)
     assert snr_db(np.concatenate(pieces), np.concatenate(small)) > 60

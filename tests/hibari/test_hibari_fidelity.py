@@ -14,6 +14,7 @@ from firstword.engines.engine import EngineSettings
 from firstword.engines.hibari.catalogue import voice_path
 from firstword.engines.hibari.frames import HOP, VOICED_HZ, pulse_track
 from firstword.engines.hibari.published import PublishedModel, published_audio
+from firstword.engines.hibari.timing import slack_needed, sounding
 from firstword.engines.loading import load_engine
 from firstword.engines.pipeline import render
 from firstword.runtimes import AbortedError, StepControl
@@ -78,6 +79,16 @@ def test_all_of_the_sound_is_made_and_next_to_no_silence(heart, text, speed):
     audible = np.flatnonzero(np.abs(whole) * heart.gain > AUDIBLE) / HOP + inner.start
     assert 0 <= audible[0] - speech.frames.start < 7 / min(speed, 1)
     assert 0 <= speech.frames.stop - audible[-1] < 16 / min(speed, 1)
+
+
+def test_a_voice_that_sounds_for_longer_than_its_energy_says_is_given_room(heart):
+    speech = planned(heart, "Yes.")
+    plan, audio = speech.plan, np.zeros((len(speech.plan.pitch), HOP), np.float32)
+    audio[speech.frames.start : speech.frames.stop] = 0.1
+    assert speech.slack == slack_needed(audio, speech.frames) == 0
+    audio[speech.frames.stop + 2] = 0.1
+    wider = sounding(plan.energy, plan.steps, slack_needed(audio, speech.frames))
+    assert wider == range(speech.frames.start - 6, speech.frames.stop + 6)
 
 
 def test_a_seed_fixes_the_noise(heart):

@@ -67,6 +67,12 @@ def test_the_catalogue_and_a_damaged_package(cache_dir, monkeypatch):
         published_voice("heart", cache_dir)
 
 
+def test_a_mistyped_name_needs_no_network(tmp_path):
+    with pytest.raises(FirstwordError, match="did you mean heart"):
+        load_engine("hart", EngineSettings(tmp_path))
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_own_export_in_float32_is_told_by_its_inputs(model, heart, tmp_path):
     export, path = onnx.load(model), tmp_path / "mine.onnx"
     tensors = {each.name: each for each in export.graph.initializer}

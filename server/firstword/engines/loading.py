@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from firstword.engines.engine import Engine, EngineSettings
+from firstword.errors import FirstwordError, Status
+from firstword.names import near_name
 from firstword.runtimes.backends import plain_backend
 
 
@@ -32,6 +34,13 @@ def load_engine(voice: str, settings: EngineSettings) -> Engine[Any]:
         from firstword.engines.kokoro.engine import KokoroEngine
 
         return KokoroEngine(find_voice(voice, settings.cache_dir), settings)
+    # No Piper voice has so plain a name, so this needs no catalogue and no network.
+    if not set("-.") & set(voice) and (near := near_name(voice, hibari.catalogue())):
+        raise FirstwordError(
+            f"there is no voice named {voice!r}: did you mean {near}? "
+            "`firstword voices --all` lists them",
+            Status.NOT_FOUND,
+        )
     from firstword.engines.piper.catalogue import own_voice, published_voice
     from firstword.engines.piper.engine import PiperEngine
 

@@ -15,7 +15,7 @@ from firstword.engines.hibari.frames import HOP, SAMPLE_RATE, any_seed
 from firstword.engines.hibari.networks import Networks, Script
 from firstword.engines.hibari.speech import HibariSpeech
 from firstword.engines.hibari.timing import with_gaps_owned
-from firstword.engines.prepared import prepare
+from firstword.engines.prepared import Prepared, prepare
 from firstword.engines.prosody import id_rates, id_semitones
 from firstword.phonemes.hibari import HibariPhonemiser
 from firstword.runtimes import StepControl
@@ -25,7 +25,7 @@ from firstword.text.segments import Ending, Segment
 
 log = logging.getLogger(__name__)
 
-BUILDER_VERSION = 4  # Raise it with any change to what is prepared.
+BUILDER_VERSION = 5  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.hibari.prepare"
 CONTROLS = ("speed", "seed", "phonemes", "rate", "pitch", "phoneme_times")
 OPENING = 6 * HOP  # Less costs nearly as much, and may end before the sound begins.
@@ -35,7 +35,10 @@ class HibariEngine:
     def __init__(self, file: VoiceFile, settings: EngineSettings) -> None:
         with ThreadPoolExecutor(1) as beside:  # A first start prepares the graphs meanwhile.
             phonemiser = beside.submit(HibariPhonemiser, file.language)
-            self.networks, backend, self.gain = _load(file, settings)
+            graphs, backend = _prepare(file, settings)
+            self.networks = Networks(graphs.folder, graphs.facts["margins"], backend)
+        self.gain: float = graphs.facts["gain"]
+        self._slack: int = graphs.facts["slack"]
         self._phonemiser = phonemiser.result()
         self._filler = Filler(self._phonemiser, file.language)
         log.info("%s runs on %s", file.name, backend)
@@ -51,7 +54,8 @@ class HibariEngine:
         )
 
     def begin(self, segment: Segment, delivery: Delivery) -> HibariSpeech:
-        speech = HibariSpeech(delivery, any_seed() if delivery.seed is None else delivery.seed)
+        seed = any_seed() if delivery.seed is None else delivery.seed
+        speech = HibariSpeech(delivery, seed, self._slack)
         self.revise(speech, segment)
         return speech
 
@@ -59,11 +63,11 @@ class HibariEngine:
         delivery = speech.delivery
         reading = with_gaps_owned(self._phonemiser.transcribe(segment, delivery.language))
         speech.words, speech.is_open = len(segment.words), segment.ending is Ending.OPEN
-        speech.reading = reading = self._filler.after(reading) if speech.is_open else reading
+        speech.transcription = reading = self._filler.after(reading) if speech.is_open else reading
         rates, semitones = (of(segment, reading, delivery) for of in (id_rates, id_semitones))
         speech.script = Script(reading.ids, rates, semitones)
         if not speech.plan:
-            speech.transcription = reading
+            speech.word_spans = [(0, 0)] * speech.words
 
     def plan(self, speeches: Sequence[HibariSpeech], control: StepControl) -> None:
         if speeches := [speech for speech in speeches if speech.script.ids]:
@@ -89,13 +93,12 @@ class HibariEngine:
         ]
 
 
-def _load(file: VoiceFile, settings: EngineSettings) -> tuple[Networks, Backend, float]:
+def _prepare(file: VoiceFile, settings: EngineSettings) -> tuple[Prepared, Backend]:
     # Whether int8 is right depends on the processor's instructions and the runtime's kernels.
     key = [BUILDER_VERSION, file.digest, cpu_description(), onnxruntime.__version__]
     label, builder = f"{file.name} (building its graphs)", f"{PREPARE}:build_graphs"
     graphs = prepare(settings.cache_dir, file.name, key, builder, label, model=file.model)
     if settings.device == "cpu" and settings.runtime is None and not settings.exact:
-        backend = Backend(int8=graphs.facts["int8"])
-    else:
-        backend = chosen_backend(file.name, graphs, settings, f"{PREPARE}:choose_backend")
-    return Networks(graphs.folder, graphs.facts["margins"], backend), backend, graphs.facts["gain"]
+        # OpenVINO gains only at fixed lengths, and would cost seconds at a first start.
+        return graphs, Backend(int8=graphs.facts["int8"])
+    return graphs, chosen_backend(file.name, graphs, settings, f"{PREPARE}:choose_backend")

@@ -27,7 +27,7 @@ from firstword.engines.hibari.networks import (
 )
 from firstword.engines.hibari.products import OnFixedGrids, in_floats
 from firstword.engines.hibari.published import PublishedModel, published_audio
-from firstword.engines.hibari.timing import sounding
+from firstword.engines.hibari.timing import slack_needed, sounding
 from firstword.engines.hibari.waveform_graph import MARGIN, build_waveform
 from firstword.engines.hibari.weights import Weights, find_weights
 from firstword.engines.pipeline import render
@@ -47,7 +47,12 @@ CALIBRATION = (
     "wʊd ju lˈIk θɹˈi ʌv ðˈOz ʤˈɑli hjˈuʤ ˈɔɹənʤ bˈɑksᵻz?",
     "θˈæŋks! jʊɹ ʃˈʌɾᵊl lˈivz ʤˈʌst pˈæst ðə zˈu",
 )
-CHECKS = ("ˌOkˈA.", "ɐ kwˈɪk bɹˈiz ʃˌʊd klˈɪɹ ðə fˈɔɡ,", "wˌɪʧ wˈʌn sˈWndz ɡˈʊd tə ju?")
+CHECKS = (
+    "ˌOkˈA.",
+    "sˈɪks fˈɪfθs",
+    "ɐ kwˈɪk bɹˈiz ʃˌʊd klˈɪɹ ðə fˈɔɡ,",
+    "wˌɪʧ wˈʌn sˈWndz ɡˈʊd tə ju?",
+)
 
 
 def build_graphs(folder: Path, model: str) -> dict[str, Any]:
@@ -55,12 +60,14 @@ def build_graphs(folder: Path, model: str) -> dict[str, Any]:
         weights = find_weights(onnx.load(model))
         margins = decoder_margin(weights), MARGIN
         _write_graphs(folder, weights, margins)
-        published = PublishedModel(Path(model))
-        spectra = [published.spectra(script.ids) for script in _scripts(CHECKS)]
+        published, scripts = PublishedModel(Path(model)), _scripts(CHECKS)
+        spectra = [published.spectra(script.ids) for script in scripts]
         for backend in (Backend(int8=True), PLAIN):
-            found, clips = _compare(Networks(folder, margins, backend), spectra)
-            if found.passes(MOST_LOG_MEL_DB):
-                return {"margins": margins, "int8": backend.int8, "gain": steady_gain(clips)}
+            networks = Networks(folder, margins, backend)
+            plans = networks.plan(scripts, StepControl())
+            clips = [_render(networks, plan) for plan in plans]
+            if (found := _compare(plans, clips, spectra)).passes(MOST_LOG_MEL_DB):
+                return {"margins": margins, "int8": backend.int8} | _fit(plans, clips)
         raise ValueError(f"its streamed audio does not match the published graph's: {found}")
     except Exception as error:  # A strange graph can fail anywhere from reading it to running ours.
         raise_if_shortage(error)
@@ -78,9 +85,9 @@ def choose_backend(
 
     def load(backend: Backend) -> Renderer:
         networks = Networks(Path(graphs), facts["margins"], backend)
-        return lambda: [_render(networks, plan) for plan in plans]
+        return lambda: [_render(networks, plan)[_heard(plan)] for plan in plans]
 
-    references = [_render(plain, plan) for plan in plans]
+    references = [_render(plain, plan)[_heard(plan)] for plan in plans]
     return choose(load, references, SAMPLE_RATE, MOST_LOG_MEL_DB, runtime, exact=exact)
 
 
@@ -105,26 +112,34 @@ def _write_graphs(folder: Path, weights: Weights, margins: tuple[int, int]) -> N
     onnx.save(in_int8, int8_twin(folder / WAVEFORM))
 
 
-def _compare(networks: Networks, spectra: list[list[Floats]]) -> tuple[Difference, list[Floats]]:
+def _compare(plans: list[Plan], clips: list[Floats], spectra: list[list[Floats]]) -> Difference:
     """With the same noise and pulses. Rounding moves the pitch by a trace, and so their phase."""
-    references, compared, clips = [], [], []
-    for plan, published in zip(
-        networks.plan(_scripts(CHECKS), StepControl()), spectra, strict=True
-    ):
-        length = len(published[-1])
-        if abs(len(plan.pitch) - length) > max(2, MOST_LENGTH_ERROR * length):
+    references, compared = [], []
+    for plan, clip, (*parts, pitch) in zip(plans, clips, spectra, strict=True):
+        if abs(len(plan.pitch) - len(pitch)) > max(2, MOST_LENGTH_ERROR * len(pitch)):
             raise ValueError("its durations do not match the published graph's")
-        clips.append(_render(networks, plan))
-        if len(plan.pitch) == length:
-            frames = sounding(plan.energy, plan.steps)
-            reference = published_audio([*published[:-1], plan.pitch], SEED)
-            references.append(reference[frames.start * HOP : frames.stop * HOP])
-            compared.append(clips[-1])
-    return difference(references, compared, SAMPLE_RATE), clips
+        if len(plan.pitch) == len(pitch):
+            heard = _heard(plan)
+            references.append(published_audio([*parts, plan.pitch], SEED)[heard])
+            compared.append(clip[heard])
+    return difference(references, compared, SAMPLE_RATE)
+
+
+def _fit(plans: list[Plan], clips: list[Floats]) -> dict[str, Any]:
+    """The voice's level, and how much of the silence at its ends is not silent."""
+    pairs = list(zip(plans, clips, strict=True))
+    gain = steady_gain([clip[_heard(plan)] for plan, clip in pairs])
+    slacks = (slack_needed(clip * gain, sounding(plan.energy, plan.steps)) for plan, clip in pairs)
+    return {"gain": gain, "slack": max(slacks)}
+
+
+def _heard(plan: Plan) -> slice:
+    frames = sounding(plan.energy, plan.steps)
+    return slice(frames.start * HOP, frames.stop * HOP)
 
 
 def _render(networks: Networks, plan: Plan) -> Floats:
-    run = networks.begin(plan, sounding(plan.energy, plan.steps), SEED)
+    run = networks.begin(plan, range(len(plan.pitch)), SEED)
     return render(networks.pipeline, run, StepControl())
 
 

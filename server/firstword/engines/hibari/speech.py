@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -22,15 +23,18 @@ PITCH_GLIDE, ENERGY_GLIDE = 16, 4
 class HibariSpeech:
     delivery: Delivery
     seed: int
+    slack: int  # As for `sounding`.
     # The latest look at the text.
     script: Script = field(default_factory=lambda: Script(()))
-    reading: Transcription = NO_TRANSCRIPTION
+    transcription: Transcription = NO_TRANSCRIPTION
     words: int = 0
     is_open: bool = False
     # What is being said: the committed words as they were planned, then the latest plan.
-    transcription: Transcription = NO_TRANSCRIPTION
+    said: Transcription = NO_TRANSCRIPTION
     plan: Plan | None = None
     frames: range = range(0)  # Those of the plan that are heard.
+    durations: Sequence[int] = ()  # In samples, as each id is heard. A filler's are 0.
+    word_spans: Sequence[Span] = ()
     committed: int = 0  # Words.
     run: Run | None = None
     splice: Splice = field(default_factory=lambda: Splice(HOP))
@@ -40,12 +44,8 @@ class HibariSpeech:
         return self.splice.remaining
 
     @property
-    def word_spans(self) -> Sequence[Span]:
-        return word_times.word_spans(self.transcription.owners, self._durations(), self.words)
-
-    @property
     def sounds(self) -> Sequence[Sound]:
-        said, durations = self.transcription, self._durations()
+        said, durations = self.said, list(self.durations)
         for index, (symbol, owner) in enumerate(zip(said.symbols, said.owners, strict=True)):
             if durations and symbol == " " and owner != NO_WORD:  # See `with_gaps_owned`.
                 durations[index : index + 2] = 0, sum(durations[index : index + 2])
@@ -55,14 +55,15 @@ class HibariSpeech:
         """Takes the plan of the latest look, and gives the frames that are still to be made."""
         if self.plan and self.splice.position:
             self.plan = self._joined(self.plan, plan)
-            self.transcription = joined(self.transcription, self.reading, self.committed)
+            self.said = joined(self.said, self.transcription, self.committed)
             start = self.frames.start
         else:
-            self.plan, self.transcription, start = plan, self.reading, None
-        heard = sounding(self.plan.energy, self.plan.steps)
+            self.plan, self.said, start = plan, self.transcription, None
+        heard = sounding(self.plan.energy, self.plan.steps, self.slack)
         start = heard.start if start is None else start
         resume = start + self.splice.position // HOP
         self.frames = range(start, max(resume, heard.stop))
+        self._time(self.plan)
         self.splice.restart()
         if not self.is_open:
             self.splice.limit = len(self.frames) * HOP
@@ -70,23 +71,21 @@ class HibariSpeech:
 
     def commit(self, words: int) -> None:
         self.committed = max(self.committed, words)
-        self.splice.limit = sum(self._durations()[: first_id(self.transcription, self.committed)])
+        self.splice.limit = sum(self.durations[: first_id(self.said, self.committed)])
 
-    def _durations(self) -> list[int]:
-        """For each id, the samples in which it is heard. A filler has none."""
-        if not self.plan:
-            return []
-        ends = 2 * np.cumsum(self.plan.steps) - LEAD_FRAMES - self.frames.start
-        last = first_id(self.transcription, self.words) - 1 if self.is_open else -1
-        ends = np.maximum(np.minimum(ends, min(ends[last], len(self.frames))), 0) * HOP
-        durations: list[int] = np.diff(ends, prepend=0).tolist()
-        return durations
+    def _time(self, plan: Plan) -> None:
+        lead = LEAD_FRAMES + self.frames.start
+        ends = [2 * steps - lead for steps in accumulate(plan.steps.tolist())]
+        last = first_id(self.said, self.words) - 1 if self.is_open else -1
+        stop = min(ends[last], len(self.frames))
+        edges = [0, *(max(0, min(end, stop)) * HOP for end in ends)]
+        self.durations = [end - start for start, end in pairwise(edges)]
+        owners = self.said.owners
+        self.word_spans = word_times.word_spans(owners, self.durations, self.words)
 
     def _joined(self, old: Plan, new: Plan) -> Plan:
         """The plans part `LEAD_FRAMES` after the audio stopped, so its pulses stay as they were."""
-        stop, start = (
-            first_id(each, self.committed) for each in (self.transcription, self.reading)
-        )
+        stop, start = (first_id(each, self.committed) for each in (self.said, self.transcription))
         kept, skipped = 2 * int(old.steps[:stop].sum()), 2 * int(new.steps[:start].sum())
         pitch, energy = new.pitch[skipped:].copy(), new.energy[skipped:].copy()
         before, after = old.pitch[kept - 1], new.pitch[skipped - 1]
