@@ -6,6 +6,7 @@ Reads a script from each line of standard input, and prints its timing, both as 
 import asyncio
 import contextlib
 import json
+import math
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
@@ -31,7 +32,7 @@ async def timed(target: Target, script: Script, to_the_end: bool) -> Timing:
     reply = await loads.alone(target, script, None if to_the_end else 0, SETTLE_S)
     await target.cancel()  # Nobody plays the reply, and the server should know.
     if reply.first_audio_ms is None or reply.stall_ms is None:
-        raise RuntimeError(f"a reply was {reply.outcome} with no sound")
+        return Timing(math.inf, math.inf)  # Refused, or silent.
     return Timing(reply.first_audio_ms, reply.stall_ms)
 
 

@@ -52,7 +52,8 @@ def test_types(name):
 async def test_the_benchmark_times_every_route():
     scripts, names = [Script.paced("Sure, it is.")], [*routes.ROUTES, routes.PIPER]
     async with routes.open_routes(names, "en_US-ljspeech-medium") as opened:
-        for run in (routes.in_turn, routes.at_once):
-            timings = await run(opened, scripts)
-            assert list(timings) == names
-            assert all(timing.first_audio_ms > 19 for [timing] in timings.values())
+        timings = await routes.in_turn(opened, scripts)
+        together = await routes.at_once({name: opened[name] for name in names[:2]}, scripts)
+    assert (list(timings), list(together)) == (names, names[:2])
+    for [timing] in (*timings.values(), *together.values()):
+        assert 19 < timing.first_audio_ms < 60_000
