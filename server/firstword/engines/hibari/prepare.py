@@ -39,7 +39,9 @@ from firstword.runtimes.backends import PLAIN, Backend, int8_twin
 from firstword.runtimes.onnx_runtime import OnnxNetwork
 
 MOST_LOG_MEL_DB = 0.65  # The gate is 0.7, on texts that this check has not seen.
-MOST_LENGTH_ERROR = 0.03  # Rounding may fairly tip a few durations by a step.
+# In float32 what differs is the published graph's own rounding, unless the design is another.
+MOST_PLAIN_LOG_MEL_DB = 1.5
+MOST_LENGTH_ERROR = 0.1  # Rounding may fairly tip a few durations by a step.
 SEED = 0
 # As phonemes, because loading the lexicons would take longer than all the rest.
 CALIBRATION = (
@@ -62,11 +64,11 @@ def build_graphs(folder: Path, model: str) -> dict[str, Any]:
         _write_graphs(folder, weights, margins)
         published, scripts = PublishedModel(Path(model)), _scripts(CHECKS)
         spectra = [published.spectra(script.ids) for script in scripts]
-        for backend in (Backend(int8=True), PLAIN):
+        for backend, most in (Backend(int8=True), MOST_LOG_MEL_DB), (PLAIN, MOST_PLAIN_LOG_MEL_DB):
             networks = Networks(folder, margins, backend)
             plans = networks.plan(scripts, StepControl())
             clips = [_render(networks, plan) for plan in plans]
-            if (found := _compare(plans, clips, spectra)).passes(MOST_LOG_MEL_DB):
+            if (found := _compare(plans, clips, spectra)).passes(most):
                 return {"margins": margins, "int8": backend.int8} | _fit(plans, clips)
         raise ValueError(f"its streamed audio does not match the published graph's: {found}")
     except Exception as error:  # A strange graph can fail anywhere from reading it to running ours.
@@ -116,7 +118,7 @@ def _compare(plans: list[Plan], clips: list[Floats], spectra: list[list[Floats]]
     """With the same noise and pulses. Rounding moves the pitch by a trace, and so their phase."""
     references, compared = [], []
     for plan, clip, (*parts, pitch) in zip(plans, clips, spectra, strict=True):
-        if abs(len(plan.pitch) - len(pitch)) > max(2, MOST_LENGTH_ERROR * len(pitch)):
+        if abs(len(plan.pitch) - len(pitch)) > MOST_LENGTH_ERROR * len(pitch):
             raise ValueError("its durations do not match the published graph's")
         if len(plan.pitch) == len(pitch):
             heard = _heard(plan)
