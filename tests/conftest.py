@@ -43,7 +43,7 @@ def cache_dir():
 
 @pytest.fixture(scope="session")
 def packs(cache_dir):
-    """Two Kokoro voices with a shipped predictor, and one without."""
+    """Three of Kokoro's voices."""
     try:
         found = obtain(["af_heart", "bm_george", "af_sky"], cache_dir)
     except FirstwordError as error:

@@ -10,10 +10,9 @@ import numpy as np
 from firstword.audio import Floats
 from firstword.audio.quality import snr_db
 from firstword.engines.engine import Delivery, Engine
-from firstword.engines.kokoro.catalogue import model_file
 from firstword.engines.kokoro.front import Front
 from firstword.engines.kokoro.generator import Generator
-from firstword.engines.kokoro.shared import prepared_graphs
+from firstword.engines.kokoro.networks import prepared_graphs
 from firstword.engines.pipeline import render
 from firstword.runtimes import Feed, Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
@@ -92,7 +91,7 @@ def kokoro_stages(
 
     `engine` is a Kokoro voice that streams on torch.
     """
-    graphs, found = prepared_graphs(cache_dir, model_file(cache_dir)), dict[str, float]()
+    graphs, found = prepared_graphs(cache_dir), dict[str, float]()
     backend = Backend("torch", device=device)
 
     class Twins(Backend):
@@ -100,18 +99,15 @@ def kokoro_stages(
             measures = graph.stem.startswith("measure")  # Those are held by their result, below.
             return PLAIN.load(graph) if measures else _Twin(graph, backend, found)
 
-    control, predictor = StepControl(), engine._streamer.predictor
+    control, predictor = StepControl(), engine._predictor
     scripts = [begin(engine, text).scripts[0] for text in texts]
-    prosodies = Front(graphs.folder, Twins()).read(scripts, control)
+    plans = Front(graphs.folder, Twins()).read(scripts, control)
     reference = Generator(graphs, Twins())
-    prosody, rows = prosodies[0], reference.decode(prosodies, control)[0]
-    statistics = predictor.regression.predict(reference.features(prosody, rows, control))
-    inputs = prosody, rows, predictor.source.spectra(prosody.pitch), statistics
+    clip = reference.decode(plans, control)[0]
+    statistics = reference.predict(clip, predictor, control)
+    assert statistics is not None
     generators = reference, Generator(graphs, backend)
-    yield "chain", snr_db(*(render(g.pipeline, g.begin(*inputs), control) for g in generators))
-    runs = ((each.pipeline, each.begin_short(*inputs, control)) for each in generators)
-    yield (
-        "chain, measured early",
-        snr_db(*(render(pipeline, run, control) for pipeline, run in runs)),
-    )
+    clips = (render(g.pipeline, g.begin(clip, statistics, control), control) for g in generators)
+    yield "chain", snr_db(*clips)
+    yield "chain, measured", snr_db(*(each.whole(clip, control) for each in generators))
     yield from found.items()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -11,21 +10,22 @@ from firstword.audio.quality import MOST_LEVEL_DB, MOST_PAUSE_NOISE_DB, differen
 from firstword.engines.engine import Delivery, EngineSettings
 from firstword.engines.kokoro.catalogue import VoicePack
 from firstword.engines.kokoro.engine import KokoroEngine
+from firstword.engines.kokoro.front import Front
+from firstword.engines.kokoro.networks import networks
 from firstword.engines.kokoro.predictor import MOST_LOG_MEL_DB
-from firstword.engines.kokoro.published import Published
-from firstword.engines.kokoro.shared import shared
 from firstword.engines.kokoro.source import SAMPLE_RATE
-from firstword.engines.pipeline import Run
+from firstword.languages import primary
 from firstword.runtimes import StepControl
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 from firstword_bench import whisper
 from firstword_bench.compare.lab import Findings
+from firstword_bench.kokoro_published import PublishedKokoro
 from firstword_harness.summary import Figures, table
 
 # Written by a model, and in no predictor's fitting. For each language: three one-word replies,
 # three sentences and a long segment, said at these speeds.
-SPEEDS = (1.0, 0.7, 1.5, 1.0, 0.7, 1.5, 1.0)
+SPEEDS = (1.0, 0.5, 2.0, 1.0, 0.5, 2.0, 1.0)
 TEXTS = {
     "en": (
         "Sure.",
@@ -36,6 +36,51 @@ TEXTS = {
         "Unfortunately, the last train has already left.",
         "The sky looks blue because air scatters blue light much more than red light, so blue "
         "reaches your eyes from every direction, while the sun itself seems a little yellow.",
+    ),
+    "es": (
+        "Listo.",
+        "¡Hecho!",
+        "¿Perdón?",
+        "Su taxi espera delante del hotel.",
+        "¿Ha llamado el fontanero?",
+        "Por desgracia, el último tren ya ha salido.",
+        "El cielo se ve azul porque el aire dispersa la luz azul mucho más que la roja.",
+    ),
+    "fr": (
+        "Entendu.",
+        "Terminé !",
+        "Comment ?",
+        "Votre taxi attend devant l'hôtel.",
+        "Le plombier a-t-il rappelé ?",
+        "Malheureusement, le dernier train est déjà parti.",
+        "Le ciel paraît bleu parce que l'air diffuse bien plus la lumière bleue que la rouge.",
+    ),
+    "hi": (
+        "ज़रूर।",
+        "हो गया!",
+        "क्यों?",
+        "आपकी टैक्सी होटल के बाहर खड़ी है।",
+        "क्या उसने फ़ोन किया?",
+        "अफ़सोस, आख़िरी गाड़ी जा चुकी है।",
+        "आसमान नीला दिखता है क्योंकि हवा नीली रोशनी को लाल से ज़्यादा बिखेरती है।",
+    ),
+    "it": (
+        "Subito.",
+        "Finito!",
+        "Come?",
+        "Il suo taxi aspetta davanti all'albergo.",
+        "Ha richiamato l'idraulico?",
+        "Purtroppo l'ultimo treno è già partito.",
+        "Il cielo appare azzurro perché l'aria diffonde la luce blu molto più di quella rossa.",
+    ),
+    "pt": (
+        "Certo.",
+        "Feito!",
+        "Como?",
+        "Seu táxi está esperando na frente do hotel.",
+        "O encanador ligou de volta?",
+        "Infelizmente, o último trem já partiu.",
+        "O céu parece azul porque o ar espalha a luz azul muito mais do que a vermelha.",
     ),
     "zh": (
         "好的。",
@@ -67,23 +112,23 @@ class Take:
     streamed: bool
 
 
-def _take(engine: KokoroEngine, pack: VoicePack, cache_dir: Path, text: str, speed: float) -> Take:
-    networks, control = shared(cache_dir), StepControl(all_cores=False)
-    speech = engine.begin(
-        speak(Passage.whole(text), pack.language), Delivery(pack.language, speed=speed)
-    )
+def _take(
+    engine: KokoroEngine, graph: PublishedKokoro, front: Front, text: str, speed: float
+) -> Take:
+    language, control = engine.voice.languages[0], StepControl()
+    speech = engine.begin(speak(Passage.whole(text), language), Delivery(language, speed=speed))
     engine.plan([speech], control)
-    streamed = isinstance(speech.parts[0], Run)
+    streamed = not isinstance(speech.parts[0], np.ndarray)
     (ours,) = engine.advance([speech], speech.remaining, control)
-    audible = networks.front.read(speech.scripts, control)[0].audible
-    assert isinstance(networks.published, Published)
-    published = networks.published.render(speech.scripts[0], control) * networks.gain(pack)
+    audible = front.read(speech.scripts, control)[0].audible
+    published = graph.render(speech.scripts[0]) * engine.gain
     return Take(published, published[audible.start : audible.stop], ours, streamed)
 
 
-def _judge(pack: VoicePack, cache_dir: Path) -> Figures:
-    engine, texts = KokoroEngine(pack, EngineSettings(cache_dir)), TEXTS[pack.language[:2]]
-    takes = [_take(engine, pack, cache_dir, *pair) for pair in zip(texts, SPEEDS, strict=True)]
+def _judge(pack: VoicePack, settings: EngineSettings, graph: PublishedKokoro) -> Figures:
+    engine, front = KokoroEngine(pack, settings), networks(settings).front
+    texts = TEXTS[primary(pack.language)]
+    takes = [_take(engine, graph, front, *pair) for pair in zip(texts, SPEEDS, strict=True)]
     each = [difference([take.trimmed], [take.ours], SAMPLE_RATE).log_mel_db for take in takes]
     worst = int(np.argmax(each))
 
@@ -104,8 +149,9 @@ def _judge(pack: VoicePack, cache_dir: Path) -> Figures:
     }
 
 
-def quality(packs: Sequence[VoicePack], cache_dir: Path) -> Findings:
-    voices = {pack.name: _judge(pack, cache_dir) for pack in packs}
+def quality(packs: Sequence[VoicePack], settings: EngineSettings) -> Findings:
+    graph = PublishedKokoro(settings.cache_dir)
+    voices = {pack.name: _judge(pack, settings, graph) for pack in packs}
     columns = {
         "log_mel_db": "log-mel dB",
         "one_word_db": "one word",

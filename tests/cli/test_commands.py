@@ -186,7 +186,7 @@ def test_the_wheel_works_away_from_the_checkout(server, tmp_path):
     site = tmp_path / "site"
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site]
     subprocess.run([*install, ROOT], check=True)
-    assert len(list(site.glob("firstword/engines/kokoro/**/*.npz"))) >= 8
+    assert len(list(site.glob("firstword/engines/kokoro/data/*.np?"))) == 3
     subprocess.run(
         [site / "bin/firstword", "say", "Hello.", "-o", "a.wav"],
         cwd=tmp_path,

@@ -12,8 +12,7 @@ from firstword.audio.quality import snr_db
 from firstword.core.admission import Admission
 from firstword.core.costs import Costs
 from firstword.engines.engine import EngineSettings
-from firstword.engines.kokoro.catalogue import model_file
-from firstword.engines.kokoro.shared import prepared_graphs
+from firstword.engines.kokoro.networks import prepared_graphs
 from firstword.engines.loading import load_engine
 from firstword.engines.pipeline import render
 from firstword.engines.slot_pipeline import SlotPipeline
@@ -81,7 +80,7 @@ def test_kokoro_needs_no_value_on_the_host_and_no_tensor_from_it(cache_dir, monk
     monkeypatch.setitem(
         LAYOUTS, "meta", Layout(None, Buckets((2,), (4,), 8), Buckets((2,), (16,), 32), 2)
     )
-    graphs = prepared_graphs(cache_dir, model_file(cache_dir))
+    graphs = prepared_graphs(cache_dir)
     stages = [Stage(**stage) for stage in graphs.facts["stages"]]
     paths = [graphs.folder / f"stage{index}.onnx" for index in range(len(stages))]
     backend = Backend("torch", device="meta", float16=True)

@@ -1,7 +1,7 @@
 import numpy as np
 
+from firstword.audio.quality import difference
 from firstword.engines.engine import Delivery
-from firstword.engines.pipeline import Run
 from firstword.runtimes import StepControl
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
@@ -21,7 +21,7 @@ def plan(engine, text, **delivery):
 
 
 def streams(speech):
-    return all(isinstance(part, Run) for part in speech.parts)
+    return not any(isinstance(part, np.ndarray) for part in speech.parts)
 
 
 def finish(engine, speech, step=10**7):
@@ -34,3 +34,12 @@ def finish(engine, speech, step=10**7):
 
 def say(engine, text, **delivery):
     return finish(engine, plan(engine, text, **delivery))
+
+
+def against_published(engine, published, speeches):
+    """How far these planned speeches are from the published graph."""
+    references = []
+    for speech in speeches:
+        kept = engine._networks.front.read(speech.scripts, StepControl())[0].audible
+        references.append(published.render(speech.scripts[0])[kept.start : kept.stop] * engine.gain)
+    return difference(references, [finish(engine, speech) for speech in speeches], RATE)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,32 +7,34 @@ from firstword.audio.quality import difference, snr_db
 from firstword.engines.engine import EngineSettings
 from firstword.engines.kokoro import parts
 from firstword.engines.kokoro.predictor import MOST_LOG_MEL_DB
-from firstword.engines.kokoro.shared import shared
 from firstword.engines.loading import load_engine
 from firstword.runtimes import AbortedError, StepControl
-from tests.kokoro.speaking import RATE, begin, finish, plan, say, streams
+from tests.kokoro.speaking import RATE, against_published, begin, finish, plan, say, streams
 
 SENTENCE = "Your taxi is waiting outside."
 
 
-def test_streamed_audio_passes_the_gate(engine, exact):
-    cases = [("Sure.", 1.0), ("Pardon?", float(np.float32(0.7))), (SENTENCE, 1.5)]
+def test_streamed_audio_passes_the_gate_at_any_speed(engine, published):
+    cases = [("Sure.", 1.0), ("Pardon?", 0.5), (SENTENCE, 2.0)]
     speeches = [plan(engine, text, speed=speed) for text, speed in cases]
     assert all(map(streams, speeches))
-    references = [say(exact, text, speed=speed) for text, speed in cases]
-    found = difference(references, [finish(engine, speech) for speech in speeches], RATE)
+    found = against_published(engine, published, speeches)
     assert found.passes(MOST_LOG_MEL_DB), found
 
 
-def test_exact_audio_is_the_published_graphs_without_its_silence(exact, cache_dir, packs):
-    speech, networks = plan(exact, "Stop it."), shared(cache_dir)
-    whole = networks.published.render(speech.scripts[0], StepControl()) * networks.gain(
-        packs["af_heart"]
-    )
-    kept = networks.front.read(speech.scripts, StepControl())[0].audible
-    assert np.array_equal(finish(exact, speech), whole[kept.start : kept.stop])
+def test_exact_audio_is_the_published_graphs_without_its_silence(exact, published):
+    speech = plan(exact, "Stop it.")
+    whole = published.render(speech.scripts[0]) * exact.gain
+    kept = exact._networks.front.read(speech.scripts, StepControl())[0].audible
+    # The source's phases follow rounding errors, so only the spectrum can match.
+    assert against_published(exact, published, [speech]).passes(0.6)
     assert len(kept) < len(whole) - 0.4 * RATE
     assert max(np.abs(whole[: kept.start]).max(), np.abs(whole[kept.stop :]).max()) < 0.004
+
+
+def test_it_does_not_offer_to_vary(engine):
+    assert "variation" not in engine.voice.controls
+    assert "seed" in engine.voice.controls
 
 
 def test_audio_depends_on_neither_the_steps_nor_the_seed(engine):
@@ -47,21 +51,17 @@ def test_first_audio_needs_only_the_start_of_the_segment(engine):
     assert speech.remaining > 5 * len(first)
 
 
-def test_a_batch_may_mix_streamed_and_exact_speech(engine):
-    cases = [("Yes.", 1.0), ("Not yet.", 2.0), ("…", 1.0), ("Lights are off.", 1.2)]
-    speeches = [begin(engine, text, speed=speed) for text, speed in cases]
+def test_a_nan_spoils_only_its_own_speech_in_a_batch(engine):
+    """It is like no example either, so the batch mixes streamed and whole speech."""
+    speeches = [begin(engine, text) for text in ("Yes.", "Not yet.", "…", "Lights are off.")]
+    script = speeches[1].scripts[0]
+    speeches[1].scripts = [replace(script, style=script.style * np.nan)]
     engine.plan(speeches, StepControl())
     assert speeches.pop(2).remaining == 0
-    del cases[2]
-    for clip, (text, speed) in zip(
-        engine.advance(speeches, 10**6, StepControl()), cases, strict=True
-    ):
-        assert difference([say(engine, text, speed=speed)], [clip], RATE).log_mel_db < 0.6
-
-
-@pytest.mark.parametrize("speed", [0.5, 4.0])
-def test_speeds_beyond_the_predictor_get_exact_audio(engine, exact, speed):
-    assert np.array_equal(say(engine, "Yes.", speed=speed), say(exact, "Yes.", speed=speed))
+    assert list(map(streams, speeches)) == [True, False, True]
+    first, _, last = engine.advance(speeches, 10**6, StepControl())
+    alone = [say(engine, "Yes."), say(engine, "Lights are off.")]
+    assert difference(alone, [first, last], RATE).log_mel_db < 0.6
 
 
 def test_word_times_leave_a_pause_where_the_audio_has_one(engine):
@@ -91,6 +91,7 @@ def test_the_parts_of_a_segment_follow_one_another(engine, monkeypatch):
     monkeypatch.setattr(parts, "MOST_PHONEMES", 12)
     speech = plan(engine, "Go left. Sit down.")
     assert len(speech.parts) == 2
+    assert speech.sounds[-1].end == speech.remaining
     spans, audio = speech.word_spans, finish(engine, speech, step=9000)
     assert all(np.abs(audio[start:end]).max() > 0.1 for start, end in spans)
 
@@ -107,6 +108,6 @@ def test_an_aborted_turn_stops_the_work(engine):
 def test_voices_share_the_networks_and_a_level(engine, cache_dir):
     other = load_engine("bm_george", EngineSettings(cache_dir))
     assert other.voice.languages == ("en-GB",)
-    assert other._streamer.generator is engine._streamer.generator
+    assert other._networks is engine._networks
     ours, theirs = (np.std(say(each, SENTENCE)) for each in (engine, other))
     assert abs(20 * np.log10(ours / theirs)) < 3

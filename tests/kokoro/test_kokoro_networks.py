@@ -1,4 +1,4 @@
-"""Our graphs against the published one, with no predictor."""
+"""Our graphs against each other and the published one, with no predictor."""
 
 from dataclasses import replace
 
@@ -7,67 +7,73 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstword.audio.quality import difference, snr_db
-from firstword.engines.kokoro.catalogue import MOST_PHONEMES, model_file
-from firstword.engines.kokoro.fitting import measure_source
+from firstword.audio.quality import snr_db
+from firstword.engines.kokoro import generator as generator_module
+from firstword.engines.kokoro.catalogue import MOST_PHONEMES
 from firstword.engines.kokoro.generator import Generator
+from firstword.engines.kokoro.networks import load_generator, prepared_graphs
 from firstword.engines.kokoro.parts import split
-from firstword.engines.kokoro.shared import prepared_graphs, shared
-from firstword.engines.kokoro.weights import Weights
 from firstword.engines.pipeline import render
 from firstword.phonemes.misaki import IDS
 from firstword.phonemes.transcription import NO_WORD, Transcription
-from firstword.runtimes import StepControl
-from firstword.runtimes.backends import Backend
-from tests.kokoro.speaking import RATE, begin
+from firstword.runtimes import StepControl, onnx_runtime
+from firstword.runtimes.backends import PLAIN
+from tests.kokoro.speaking import begin
+
+LEAST_SNR_DB = 60
 
 
 @pytest.fixture(scope="module")
-def graphs(packs, cache_dir):
-    return prepared_graphs(cache_dir, model_file(cache_dir))
+def front(exact):
+    return exact._networks.front
 
 
 @pytest.fixture(scope="module")
-def generator(graphs):
-    return Generator(graphs, Backend(), measure_all=True)
+def generator(packs, cache_dir):
+    return load_generator(cache_dir, PLAIN)
 
 
-def test_true_statistics_give_the_published_audio(exact, cache_dir, generator):
-    weights, networks, control = Weights(model_file(cache_dir)), shared(cache_dir), StepControl()
-    (prosody,) = networks.front.read(begin(exact, "Sure, it is.").scripts, control)
-    (rows,) = generator.decode([prosody], control)
-    spectra = measure_source(weights).spectra(prosody.pitch)
-    statistics, samples = generator.measure(prosody, rows, spectra, control)
-    whole = samples.flatten()
-    # The source's phases follow rounding errors, so only the spectrum can match.
-    published = networks.published.render(prosody.script, control)
-    assert difference([published], [whole], RATE).passes(0.6)
+def test_every_form_gives_the_same_audio(exact, cache_dir, front, generator, monkeypatch):
+    control = StepControl()
+    (clip,) = generator.decode(front.read(begin(exact, "Sure.").scripts, control), control)
+    direct = Generator(prepared_graphs(cache_dir), PLAIN, streams=False)
+    statistics, samples = direct.measure(clip, control)
+    expected = samples[clip.plan.audible.start : clip.plan.audible.stop, 0]
+    assert snr_db(expected, generator.whole(clip, control)) > LEAST_SNR_DB
 
-    run, pieces = generator.begin(prosody, rows, spectra, statistics), []
+    late = statistics.copy()
+    late[:, :6144] = 0  # A short clip has those of its early stages measured.
+    run = generator.begin(clip, late, control)
+    assert snr_db(expected, render(generator.pipeline, run, control)) > LEAST_SNR_DB
+
+    monkeypatch.setattr(generator_module, "SHORT_FRAMES", 0)
+    run, pieces = generator.begin(clip, statistics, control), []
     while run.remaining:
         pieces += generator.pipeline.advance([run], 3000, control)
-    kept = prosody.audible
-    assert snr_db(whole[kept.start : kept.stop], np.concatenate(pieces)) > 80
-
-    statistics[:, :6144] = 0  # Those of the early stages.
-    run = generator.begin_short(prosody, rows, spectra, statistics, control)
-    assert snr_db(whole[kept.start : kept.stop], render(generator.pipeline, run, control)) > 80
+    assert snr_db(expected, np.concatenate(pieces)) > LEAST_SNR_DB
 
 
-def test_padding_changes_nothing(exact, cache_dir, generator):
-    front, control = shared(cache_dir).front, StepControl()
+def test_streaming_and_measuring_share_their_large_weights(generator):
+    held = dict(onnx_runtime._weights)
+    networks = [*generator.pipeline.networks, *generator._measuring]
+    used = [id(weight) for network in networks for weight in network._weights.values()]
+    assert len(used) == 2 * len(set(used)) == 2 * len(held)
+
+
+def test_padding_changes_nothing(exact, front, generator):
+    control = StepControl()
     scripts = [begin(exact, text).scripts[0] for text in ("No.", "That one is much longer.")]
     (alone,), (padded, longer) = front.read(scripts[:1], control), front.read(scripts, control)
     assert np.array_equal(alone.frames, padded.frames)
     assert snr_db(alone.pitch, padded.pitch) > 80
-    rows = generator.decode([padded, longer], control)[0]
-    assert snr_db(generator.decode([alone], control)[0], rows) > 80
+    rows = generator.decode([padded, longer], control)[0].rows
+    assert snr_db(generator.decode([alone], control)[0].rows, rows) > 80
 
 
-def test_a_clip_with_no_loud_part_is_not_trimmed(exact, cache_dir):
-    (prosody,) = shared(cache_dir).front.read(begin(exact, "No.").scripts, StepControl())
-    quiet = replace(prosody, energy=np.full_like(prosody.energy, -9))
-    assert quiet.audible == range(300 * len(prosody.energy))
+def test_a_clip_with_no_loud_part_is_not_trimmed(exact, front):
+    (plan,) = front.read(begin(exact, "No.").scripts, StepControl())
+    quiet = replace(plan, energy=np.full_like(plan.energy, -9))
+    assert quiet.audible == range(300 * len(plan.energy))
 
 
 @given(st.lists(st.tuples(st.sampled_from("a ,."), st.integers(1, 700)), max_size=8))

@@ -3,16 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, Protocol, TypeVar
 
 from firstword.audio import Floats
 from firstword.engines.window_pipeline import WindowPipeline
-from firstword.engines.windows import Stage
+from firstword.engines.windows import HeadStart, Stage
 from firstword.runtimes import Copies, Feed, StepControl
 from firstword.runtimes.backends import Backend
 
 
-@runtime_checkable
 class Run(Protocol):
     """One segment on its way through a pipeline."""
 
@@ -33,11 +32,13 @@ class Pipeline(Protocol[R]):
         constants: Feed | None = None,
         tracks: Mapping[str, Floats] | None = None,
         wanted: range | None = None,
+        head_start: HeadStart | None = None,
     ) -> R:
         """Constants and tracks are the graphs' other inputs, by name and with no batch axis.
 
         Each goes to the stages that have an input of its name: a constant whole, and a track cut
-        to the stage's window. Only the `wanted` samples are made.
+        to the stage's window. Only the `wanted` samples are made. A pipeline that cannot begin
+        midway ignores `head_start`.
         """
 
     def advance(self, runs: Sequence[R], samples: int, control: StepControl) -> list[Floats]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.engines.windows import Stage
+from firstword.engines.windows import HeadStart, Stage
 from firstword.runtimes import Feed, StepControl
 from firstword.runtimes.backends import Backend
 from firstword.runtimes.pytorch import LAYOUTS
@@ -57,6 +57,7 @@ class SlotPipeline:
         constants: Feed | None = None,
         tracks: Mapping[str, Floats] | None = None,
         wanted: range | None = None,
+        head_start: HeadStart | None = None,
     ) -> SlotRun:
         wanted = range(len(rows) * self._factor) if wanted is None else wanted
         tape = self.chain.tape(constants or {}, {"x": rows, **(tracks or {})})

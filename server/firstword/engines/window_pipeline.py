@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.engines.windows import Progress, Stage, Window
+from firstword.engines.windows import HeadStart, Progress, Stage, Window
 from firstword.runtimes import Feed, Network, StepControl
 
 
@@ -56,9 +56,12 @@ class WindowPipeline:
         constants: Feed | None = None,
         tracks: Mapping[str, Floats] | None = None,
         wanted: range | None = None,
+        head_start: HeadStart | None = None,
     ) -> WindowRun:
         progress = Progress(self._stages, len(rows), wanted)
-        return WindowRun(progress, {0: Rows(rows)}, constants or {}, tracks or {})
+        start = head_start or HeadStart(0, rows)
+        progress.skip_to(start.stage)
+        return WindowRun(progress, {start.stage: Rows(start.rows)}, constants or {}, tracks or {})
 
     def advance(
         self, runs: Sequence[WindowRun], samples: int, control: StepControl

@@ -61,6 +61,14 @@ class Window:
     new: range  # The rows, from the start of the segment, whose output is new and right.
 
 
+@dataclass(frozen=True)
+class HeadStart:
+    """All of one stage's input, which the caller has already made."""
+
+    stage: int
+    rows: Floats
+
+
 class Progress:
     """How far each stage has got through one segment."""
 
@@ -107,6 +115,10 @@ class Progress:
 
     def record(self, window: Window) -> None:
         self._done[window.stage] = window.new.stop
+
+    def skip_to(self, index: int) -> None:
+        """The stages before this one are finished."""
+        self._done[:index] = self._lengths[:index]
 
     def _subgoals(self, target: int) -> Iterator[tuple[int, int]]:
         """How far each stage must get, from the last to the first."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from firstword.errors import FirstwordError
 from firstword.runtimes import Copies, Device, Network, Runtime
-from firstword.runtimes.cpus import cpu_device
+from firstword.runtimes.cpus import cpu_description, cpu_device
 from firstword.runtimes.pytorch import LAYOUTS, require
 
 
@@ -33,6 +33,16 @@ class Backend:
         return Backend("torch", device=self.device) if self.runtime == "torch" else PLAIN
 
     @property
+    def has_matrix_unit(self) -> bool:
+        """Whether it multiplies several times as fast as this machine's CPU does in float32."""
+        return self.bfloat16 and "amx_bf16" in cpu_description()["features"]
+
+    @property
+    def records_shapes(self) -> bool:
+        """Whether it is worth padding a graph's input to the one length that it was loaded for."""
+        return self.runtime == "torch"
+
+    @property
     def steps_on(self) -> Device:
         return LAYOUTS[self.device].device if self.runtime == "torch" else cpu_device()
 
@@ -48,6 +58,13 @@ class Backend:
         twins = [int8_twin(graph, coarse=True)] * self.coarse + [int8_twin(graph)] * self.int8
         path = next((twin for twin in twins if twin.exists()), graph)
         return self._runtime().load(path, copies, lengths)
+
+    def precompile(self, graph: Path, folder: Path) -> None:
+        """Saves what `precompiled` takes, if this runtime has any such thing."""
+        if self.runtime == "openvino":
+            from firstword.runtimes.openvino_runtime import OpenVinoRuntime
+
+            OpenVinoRuntime(bfloat16=self.bfloat16).load(graph, Copies.FEW).save(folder)
 
     def _runtime(self) -> Runtime:
         if self.runtime == "torch":

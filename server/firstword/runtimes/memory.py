@@ -8,6 +8,7 @@ from firstword.runtimes.cpus import available_cpus
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_largest_tensors = {2 << 20}
 
 
 def share_heaps() -> None:
@@ -29,6 +30,12 @@ def trim_heaps() -> None:
     It would also keep each thread's peak from a long segment, unless its thresholds are fixed.
     """
     if _GLIBC:
-        _GLIBC.mallopt(M_MMAP_THRESHOLD, 2 << 20)
-        _GLIBC.mallopt(M_TRIM_THRESHOLD, 4 << 20)
+        _GLIBC.mallopt(M_MMAP_THRESHOLD, max(_largest_tensors))
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 2 * max(_largest_tensors))
         _GLIBC.malloc_trim(0)
+
+
+def expect_tensors(size: int) -> None:
+    """Blocks of up to this many bytes are reused. Fresh pages can cost more than the arithmetic."""
+    _largest_tensors.add(size)
+    trim_heaps()

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
+import numpy as np
 import onnxruntime
 
 from firstword.audio import Floats
 from firstword.runtimes import Copies, Feed, StepControl
 from firstword.runtimes.cpus import threads_for_one_stream
+
+SHARED_WEIGHT = "weight-"  # An input so named is the array in that file, beside the graph.
+_weights: WeakValueDictionary[Path, Floats] = WeakValueDictionary()
 
 
 class OnnxRuntime:
@@ -44,7 +49,10 @@ class OnnxNetwork:
         self._all_cores = open_session(graph, threads, spin=not one_copy)
         shares = one_copy or (threads == 1 and not one_core)
         self._one_core = self._all_cores if shares else open_session(one_core or graph, 1)
-        self.inputs = frozenset(value.name for value in self._all_cores.get_inputs())
+        names = {value.name for value in self._all_cores.get_inputs()}
+        shared = (name for name in names if name.startswith(SHARED_WEIGHT))
+        self._weights = {name: _weight(graph.with_name(f"{name}.npy")) for name in shared}
+        self.inputs = frozenset(names - self._weights.keys())
 
     def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
         session = self._all_cores if control.all_cores else self._one_core
@@ -53,11 +61,16 @@ class OnnxNetwork:
         control.interrupt = partial(setattr, options, "terminate", True)
         control.check()
         try:
-            outputs: list[Floats] = session.run(None, feed, options)
+            outputs: list[Floats] = session.run(None, {**feed, **self._weights}, options)
         except Exception:
             control.check()
             raise
         return outputs
+
+
+def _weight(path: Path) -> Floats:
+    held = _weights.get(path)
+    return _weights.setdefault(path, np.load(path)) if held is None else held
 
 
 def open_session(

@@ -1,16 +1,22 @@
 """Where Kokoro's files are: the makers' repository, or a voice file of the user's own."""
 
-import difflib
+import functools
 import hashlib
+import logging
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from firstword.audio import Floats
+from firstword.engines.blends import blend_parts, is_blend
 from firstword.engines.downloads import Repository
 from firstword.errors import FirstwordError, Status
+from firstword.names import near_name
+
+log = logging.getLogger(__name__)
 
 REPOSITORY = Repository(
     "onnx-community/Kokoro-82M-v1.0-ONNX", "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
@@ -18,6 +24,7 @@ REPOSITORY = Repository(
 MODEL_SHA256 = "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb"
 MOST_PHONEMES = 510
 STYLE_VALUES = 256
+AVERAGE_STYLES = Path(__file__).with_name("data") / "average_styles.npy"
 # By the first letter of a voice's name.
 LANGUAGES = {
     "a": "en-US",
@@ -93,20 +100,52 @@ VOICES = list(VOICE_SHA256)
 class VoicePack:
     name: str
     path: Path
-    asked_as: str  # What the operator wrote.
     digest: str
     language: str
     styles: Floats  # One for each number of phonemes, from one up.
+    blend_of: tuple[tuple["VoicePack", float], ...] = ()
 
     def style(self, ids: int) -> Floats:
         """For a script of this many ids, two of which are its start and its end."""
         style: Floats = self.styles[min(ids - 2, len(self.styles)) - 1]
         return style
 
+    @property
+    def published(self) -> bool:
+        """Whether it is one of the makers' voices, or a blend of those alone."""
+        return all(part.digest in VOICE_SHA256.values() for part, _ in self.parts)
+
+    @property
+    def parts(self) -> Sequence[tuple["VoicePack", float]]:
+        """The voices in it, with their shares."""
+        return self.blend_of or [(self, 1.0)]
+
+
+def mixed(name: str, parts: Sequence[tuple[VoicePack, float]]) -> VoicePack:
+    """It speaks the first one's language."""
+    rows = np.arange(max(len(part.styles) for part, _ in parts))
+    styles = sum(part.styles.take(rows, 0, mode="clip") * share for part, share in parts)
+    digest = hashlib.sha256(str([(part.digest, share) for part, share in parts]).encode())
+    first = parts[0][0]
+    return VoicePack(
+        name, first.path, digest.hexdigest(), first.language, np.asarray(styles), tuple(parts)
+    )
+
+
+@functools.cache
+def average_styles() -> dict[str, Floats]:
+    """Of each of the makers' voices, over all lengths of input."""
+    styles = np.load(AVERAGE_STYLES).astype(np.float32)
+    return dict(zip(VOICES, styles, strict=True))
+
 
 def is_kokoro(voice: str) -> bool:
     """Piper's names have a region in capitals, so none looks like `af_heart`."""
-    return voice.endswith(".bin") or bool(re.fullmatch(r"[a-z][fm]_[a-z]+", voice))
+    if voice.endswith(".onnx"):
+        return False
+    return (
+        voice.endswith(".bin") or is_blend(voice) or bool(re.fullmatch("[a-z][fm]_[a-z]+", voice))
+    )
 
 
 def model_file(cache_dir: Path) -> Path:
@@ -114,17 +153,22 @@ def model_file(cache_dir: Path) -> Path:
 
 
 def find_voice(voice: str, cache_dir: Path) -> VoicePack:
+    if is_blend(voice) and not Path(voice).expanduser().is_file():
+        written = blend_parts(voice)
+        parts = [(find_voice(part.voice, cache_dir), part.share) for part in written]
+        for part, (pack, _) in zip(written, parts, strict=True):
+            voice = voice.replace(part.voice, pack.name)
+        return mixed(voice, parts)
     if voice.endswith(".bin"):
         return read_voice(Path(voice).expanduser())
     if voice not in VOICES:
-        near = "".join(f"did you mean {n}? " for n in difflib.get_close_matches(voice, VOICES, 1))
+        near = f"did you mean {name}? " if (name := near_name(voice, VOICES)) else ""
         raise FirstwordError(
             f"there is no voice named {voice!r}: {near}`firstword voices --all` lists them",
             Status.NOT_FOUND,
         )
     folder = cache_dir / "kokoro"
-    path = REPOSITORY.fetch(f"voices/{voice}.bin", folder, VOICE_SHA256[voice])
-    return replace(read_voice(path), asked_as=voice)
+    return read_voice(REPOSITORY.fetch(f"voices/{voice}.bin", folder, VOICE_SHA256[voice]))
 
 
 def read_voice(path: Path) -> VoicePack:
@@ -147,11 +191,21 @@ def read_voice(path: Path) -> VoicePack:
     digest = hashlib.sha256(content).hexdigest()
     # One of the makers' voices keeps its language under any file name.
     known = next((name for name, each in VOICE_SHA256.items() if each == digest), path.stem)
-    if known[:1] not in LANGUAGES:
-        letters = ", ".join(f"{letter} ({language})" for letter, language in LANGUAGES.items())
-        raise FirstwordError(
-            f"the first letter of {path.name} must give its language: rename it to start with one "
-            f"of {letters}"
-        )
     rows = styles.reshape(-1, STYLE_VALUES)
-    return VoicePack(path.stem, path, str(path), digest, LANGUAGES[known[0]], rows)
+    if re.match(f"[{''.join(LANGUAGES)}][fm]_", known):
+        return VoicePack(path.stem, path, digest, LANGUAGES[known[0]], rows)
+    language = _likeliest_language(rows.mean(axis=0))
+    log.info(
+        "%s is most like Kokoro's %s voices, so it speaks that. For another language, begin its "
+        "name as theirs do, such as ef_ for Spanish",
+        path.name,
+        language,
+    )
+    return VoicePack(path.stem, path, digest, language, rows)
+
+
+def _likeliest_language(style: Floats) -> str:
+    """Most voice files are mixtures of the makers' voices, whose shares this recovers."""
+    shares = np.linalg.lstsq(np.array(list(average_styles().values())).T, style)[0]
+    letters = np.array([name[0] for name in VOICES])
+    return LANGUAGES[max(LANGUAGES, key=lambda letter: shares[letters == letter].sum())]

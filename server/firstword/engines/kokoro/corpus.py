@@ -1,6 +1,7 @@
 """Scripts to fit a predictor on, and others to check it on, from the lines under phrases/."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle, groupby
 from pathlib import Path
 
@@ -8,12 +9,12 @@ import numpy as np
 
 from firstword.engines.kokoro.catalogue import VoicePack
 from firstword.engines.kokoro.front import Script
-from firstword.engines.kokoro.predictor import FASTEST, SLOWEST
 from firstword.phonemes.kokoro import KokoroPhonemiser
 from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.text.segments import Passage
 from firstword.text.spoken import speak
 
+SLOWEST, FASTEST = 0.5, 2.0  # The speeds that a voice is checked for.
 HELD_BACK = 6  # One line in this many.
 REPLY_IDS = 16  # A line with fewer is a reply of a word or two.
 SPACE = IDS[" "]
@@ -38,11 +39,11 @@ class Corpus:
         """The held-back lines at a range of speeds, and last a long segment of them."""
         speeds = cycle((1.0, FASTEST, 1.0, SLOWEST))
         scripts = [self._script(line, next(speeds)) for line in self._held_back]
-        return [*scripts, self._script(_joined(self._held_back[-4:]), 1.0)]
+        return [*scripts, self._script(_joined(self._held_back[-3:]), 1.0)]
 
-    def lessons(self) -> Iterator[Script]:
-        """Endless and always the same. Most are short: those cost least and vary most."""
-        random = np.random.default_rng(0)
+    def lessons(self, seed: int = 0) -> Iterator[Script]:
+        """Endless. Most are short: those cost least and vary most."""
+        random = np.random.default_rng(seed)
         replies = [line for line in self._lines if len(line) < REPLY_IDS]
         sentences = [line for line in self._lines if len(line) >= REPLY_IDS]
 
@@ -67,7 +68,9 @@ class Corpus:
                 speed = np.exp(random.uniform(np.log(SLOWEST * 0.95), np.log(FASTEST * 1.05)))
                 # The style depends on the length. Borrowing long scripts' styles covers them.
                 longer = int(random.integers(300)) * (len(ids) > 40 and random.random() < 0.4)
-                yield self._script(ids, float(speed) if random.random() < 0.7 else 1.0, longer)
+                script = self._script(ids, float(speed) if random.random() < 0.7 else 1.0, longer)
+                shift = np.full(len(script.ids), random.normal(0, 4), np.float32).clip(-12, 12)
+                yield replace(script, semitones=shift) if random.random() < 0.15 else script
 
     def _script(self, ids: Ids, speed: float, longer: int = 0) -> Script:
         whole = [BOUNDARY_ID, *ids, BOUNDARY_ID]

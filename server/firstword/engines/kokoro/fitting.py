@@ -1,125 +1,109 @@
-"""Fits a voice's predictor and checks it against the published graph. A server never does this."""
+"""Checks the shipped predictor on a voice that it has not seen, and corrects it if it must."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
-from tqdm import tqdm
+from filelock import FileLock
 
 from firstword.audio import Floats
 from firstword.audio.quality import Difference, difference
-from firstword.engines.graphs.builder import Graph
-from firstword.engines.kokoro.catalogue import VoicePack, model_file
+from firstword.engines.kokoro.catalogue import mixed, read_voice
 from firstword.engines.kokoro.corpus import REPLY_IDS, Corpus
-from firstword.engines.kokoro.front import STYLE, Front, Script
-from firstword.engines.kokoro.generator import Generator
-from firstword.engines.kokoro.generator_graphs import Built, build_stages
+from firstword.engines.kokoro.front import Front, Script
+from firstword.engines.kokoro.generator import Clip
+from firstword.engines.kokoro.networks import load_generator, prepared_graphs, prepared_predictor
+from firstword.engines.kokoro.own_voices import CORRECTION_FILE
 from firstword.engines.kokoro.predictor import Predictor
-from firstword.engines.kokoro.published import Published
-from firstword.engines.kokoro.regression import regress
-from firstword.engines.kokoro.shared import prepared_graphs, without_int8
-from firstword.engines.kokoro.source import HOP, SAMPLE_RATE, SPAN, Source, polar
-from firstword.engines.kokoro.streaming import Streamer
-from firstword.engines.kokoro.weights import Weights
-from firstword.errors import FirstwordError, Status
-from firstword.runtimes import StepControl
-from firstword.runtimes.backends import Backend, candidates
+from firstword.engines.kokoro.regression import correction
+from firstword.engines.kokoro.source import SAMPLE_RATE
+from firstword.engines.pipeline import render
+from firstword.runtimes import StepControl, idle_work
+from firstword.runtimes.backends import PLAIN
 
-LESSONS = (240, 480)  # The second only if the first falls short.
-STAGE_IMPORTANCE = (0.05, 1.0, 0.05, 0.6)  # The source's branches hardly matter.
+LESSONS = (24, 72, 216)  # Each only if the one before falls short.
+# Against our own graphs in float32. That leaves room in the gate for the rest of the difference.
+MOST_PREDICTION_DB = 1.2
 
 
 class Fitter:
-    def __init__(self, cache_dir: Path) -> None:
-        model = model_file(cache_dir)
-        graphs = prepared_graphs(cache_dir, model)
-        # The coarsest arithmetic here is the quickest to collect with and the strictest to check.
-        backend = candidates(None, exact=False)[-1]
-        backend = without_int8(backend) if backend.bfloat16 else Backend()
-        weights = Weights(model)
-        self._stages = list(build_stages(weights))
-        self._source = measure_source(weights)
-        self._front, self._published = Front(graphs.folder), Published(model)
-        self._generator = Generator(graphs, backend, measure_all=True)
+    def __init__(self, cache_dir: Path, *, idle: bool = False) -> None:
+        self._idle, self._control = idle, StepControl()
+        self.generator = load_generator(cache_dir, PLAIN)
+        self._front = Front(prepared_graphs(cache_dir).folder)
 
-    def fit(self, pack: VoicePack) -> Predictor:
-        corpus = Corpus(pack)
-        scripts, checks = corpus.lessons(), corpus.checks()
-        importance = _importance(self._stages, pack.styles.mean(axis=0))
-        examples: list[tuple[list[Floats], Floats]] = []
+    def fit(self, corpus: Corpus, shipped: Predictor) -> tuple[Predictor, list[Difference]]:
+        """The last predictor that was tried, and how it did on the held-back phrases."""
+        clips = [self._clip(script) for script in corpus.checks()]
+        references = [self._whole(clip) for clip in clips]
+        predictor, lessons = shipped, corpus.lessons()
+        places, targets = list[Floats](), list[Floats]()
+        checks = self._check(predictor, clips, references)
         for count in LESSONS:
-            more = list(islice(scripts, count - len(examples)))
-            examples += map(self.measure, tqdm(more, f"Fitting {pack.name}", unit="phrase"))
-            features, statistics = zip(*examples, strict=True)
-            predictor = Predictor(regress(features, statistics, importance), self._source, ())
-            predictor = replace(predictor, checks=self._check(predictor, checks))
-            if predictor.passes:
+            if passes(checks):
                 break
-        return predictor
+            for features, target in map(self.measure, islice(lessons, count - len(places))):
+                places.append(shipped.space.place(features))
+                targets.append(target)
+            predictor = shipped.corrected(correction(shipped, places, targets))
+            checks = self._check(predictor, clips, references)
+        return predictor, checks
 
     def measure(self, script: Script) -> tuple[list[Floats], Floats]:
-        """A clip's features, and its true statistics."""
-        control = StepControl()
-        (prosody,) = self._front.read([script], control)
-        (rows,) = self._generator.decode([prosody], control)
-        spectra = self._source.spectra(prosody.pitch)
-        statistics, _ = self._generator.measure(prosody, rows, spectra, control)
-        return self._generator.features(prosody, rows, control), statistics
+        """A clip's features, and what a predictor should make of them."""
+        clip, generator = self._clip(script), self.generator
+        statistics, _ = generator.measure(clip, self._turn())
+        target = statistics - generator.styling.gaussian_statistics(clip.affines)
+        return generator.features(clip, self._control), target
 
-    def _check(self, predictor: Predictor, scripts: list[Script]) -> tuple[Difference, ...]:
-        streamer, pairs = Streamer(self._generator, predictor), []
-        for script in tqdm(scripts, "Checking it", unit="phrase"):
-            (prosody,) = self._front.read([script], StepControl())
-            exact, streamed = (
-                self._published.trimmed(prosody, StepControl()),
-                streamer.render(prosody, StepControl()),
-            )
-            # A predictor that declines an ordinary phrase has failed on it.
-            pairs.append((exact, np.zeros_like(exact) if streamed is None else streamed))
-        replies = [p for p, s in zip(pairs, scripts, strict=True) if len(s.ids) - 2 < REPLY_IDS]
-        return tuple(
+    def _check(
+        self, predictor: Predictor, clips: Sequence[Clip], references: Sequence[Floats]
+    ) -> list[Difference]:
+        """On all the phrases, and on the shortest alone."""
+        pairs, replies = [], []
+        for clip, exact in zip(clips, references, strict=True):
+            statistics = self.generator.predict(clip, predictor, self._turn())
+            if statistics is None:  # A predictor that declines an ordinary phrase has failed on it.
+                pairs.append((exact, np.zeros_like(exact)))
+            else:
+                run = self.generator.begin(clip, statistics, self._control)
+                pairs.append((exact, render(self.generator.pipeline, run, self._control)))
+            if len(clip.plan.script.ids) - 2 < REPLY_IDS:
+                replies.append(pairs[-1])
+        return [
             difference([exact for exact, _ in group], [ours for _, ours in group], SAMPLE_RATE)
             for group in (pairs, replies)
-        )
+        ]
+
+    def _clip(self, script: Script) -> Clip:
+        return self.generator.decode(self._front.read([script], self._turn()), self._control)[0]
+
+    def _whole(self, clip: Clip) -> Floats:
+        return self.generator.whole(clip, self._turn())
+
+    def _turn(self) -> StepControl:
+        if self._idle:
+            idle_work.wait_for_quota()
+        return self._control
 
 
-def fit_and_keep(pack: VoicePack, cache_dir: Path, path: Path) -> Predictor:
-    """One that fails its check is kept too, so that it is not fitted again."""
-    try:
-        predictor = Fitter(cache_dir).fit(pack)
-        predictor.save(path)
-    except OSError as error:
-        raise FirstwordError(
-            f"cannot fit {pack.name} in {cache_dir} ({error.strerror or error}): "
-            "free some space there, or name a writable folder with --cache-dir",
-            Status.UNAVAILABLE,
-        ) from error
-    return predictor
+def passes(checks: Sequence[Difference]) -> bool:
+    return all(check.passes(MOST_PREDICTION_DB) for check in checks)
 
 
-def measure_source(weights: Weights) -> Source:
-    """Runs the published transform on impulses, and on the source of an unvoiced stretch."""
-    mix = np.append(weights.of("l_linear/MatMul")[0], weights.of("l_linear/Add")[0])
-    graph, window = Graph(), weights.of("generator/STFT")[1]
-    waves = graph.input("impulses", [SPAN, SPAN]).op(
-        "Concat", graph.input("flat", [1, SPAN]).op("Tanh"), axis=0
-    )
-    model = graph.model(y=waves.op("STFT", HOP, window, SPAN))
-    feed = {"impulses": np.eye(SPAN, dtype=np.float32), "flat": np.full((1, SPAN), mix[-1])}
-    parts = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)[0][:, 0]
-    return Source(mix, parts[:-1].transpose(0, 2, 1).reshape(SPAN, -1), polar(*parts[-1].T))
-
-
-def _importance(stages: Sequence[Built], style: Floats) -> Floats:
-    """How strongly an error in each statistic comes through the convolution after its norm."""
-    columns = []
-    for built, weight in zip((s for s in stages if s.convs), STAGE_IMPORTANCE, strict=True):
-        for gain, conv in zip(built.gains, built.convs, strict=True):
-            steady = np.linalg.norm(conv.weight.sum(axis=2), axis=0)
-            varying = np.hypot(steady, np.linalg.norm(conv.weight, axis=(0, 2))) / np.sqrt(2)
-            effect = np.abs(gain.weight[:, :, 0] @ style[:STYLE] + gain.bias) * [steady, varying]
-            columns.append(weight * np.maximum(effect / np.median(effect), 0.1))
-    return np.concatenate(columns, axis=1, dtype=np.float32)
+def fit_voice(
+    folder: Path, cache: str, parts: list[tuple[str, float]], idle: bool
+) -> dict[str, Any]:
+    """A failure is kept too, so that the voice is not fitted again."""
+    if idle:
+        idle_work.give_way()
+    pack = mixed("", [(read_voice(Path(path)), share) for path, share in parts])
+    with FileLock(folder.parent.with_name("kokoro-fitting.lock")):  # Each needs a model in memory.
+        shipped = Predictor.load(prepared_predictor(Path(cache)))
+        predictor, checks = Fitter(Path(cache), idle=idle).fit(Corpus(pack), shipped)
+    if predictor is not shipped:
+        np.savez(folder / CORRECTION_FILE, **vars(predictor.regressions[-1]))
+    return {"passes": passes(checks), "checks": [asdict(check) for check in checks]}

@@ -8,8 +8,9 @@ import numpy as np
 import numpy.typing as npt
 
 from firstword.audio import Floats
-from firstword.engines.kokoro.source import ROW
-from firstword.runtimes import Network, StepControl
+from firstword.engines.kokoro.source import ROW, VOICED_HZ
+from firstword.engines.prosody import whole_steps
+from firstword.runtimes import Copies, Network, StepControl
 from firstword.runtimes.backends import PLAIN, Backend
 
 STYLE = 128  # A style is this many values for the sound, and then as many for the prosody.
@@ -26,10 +27,15 @@ class Script:
     ids: Sequence[int]
     style: Floats
     speed: float = 1.0
+    # What tags ask of the frames of each id.
+    rates: Floats | None = None
+    semitones: Floats | None = None
 
 
 @dataclass(frozen=True)
-class Prosody:
+class ClipPlan:
+    """What the front makes of a script."""
+
     script: Script
     frames: npt.NDArray[np.int64]  # For each id.
     sounds: Floats  # For each id.
@@ -49,46 +55,62 @@ class Front:
     """Always float32: a duration may round the other way, and errors of pitch add up in phase."""
 
     def __init__(self, folder: Path, plain: Backend = PLAIN) -> None:
-        self._text = plain.load(folder / "text.onnx")
-        self._prosody = plain.load(folder / "prosody.onnx")
+        self._text = plain.load(folder / "text.onnx", Copies.ONE)
+        self._prosody = plain.load(folder / "prosody.onnx", Copies.ONE)
 
-    def read(self, scripts: Sequence[Script], control: StepControl) -> list[Prosody]:
+    def read(self, scripts: Sequence[Script], control: StepControl) -> list[ClipPlan]:
         style = np.stack([script.style[None, STYLE:] for script in scripts])
         ids, mask = padded([np.array(script.ids, np.int64) for script in scripts])
         durations, context, sounds = self._text.run(
             {"ids": ids, "mask": mask, "style": style}, control
         )
         frames = [
-            np.maximum(np.rint(each[: len(script.ids), 0] / script.speed), 1).astype(np.int64)
+            _frames(script, each[: len(script.ids), 0])
             for script, each in zip(scripts, durations, strict=True)
         ]
         x, mask = padded([_spread(*pair) for pair in zip(context, frames, strict=True)])
         pitch, energy = self._prosody.run({"x": x, "mask": mask, "style": style}, control)
         return [
-            Prosody(
+            ClipPlan(
                 script,
                 counts,
                 sounds[row].copy(),
-                pitch[row, : counts.sum()].flatten(),
+                _shifted(pitch[row, : counts.sum()].flatten(), script.semitones, counts),
                 energy[row, : counts.sum()].flatten(),
             )
             for row, (script, counts) in enumerate(zip(scripts, frames, strict=True))
         ]
 
 
-def decode(decoder: Network, prosodies: Sequence[Prosody], control: StepControl) -> list[Floats]:
+def _frames(script: Script, durations: Floats) -> npt.NDArray[np.int64]:
+    """A NaN gets a frame, so that it spoils only its own clip, and not the batch."""
+    scaled = np.nan_to_num(durations) / script.speed
+    if script.rates is None:
+        return np.asarray(np.maximum(np.rint(scaled), 1), np.int64)
+    return whole_steps(scaled, script.rates)
+
+
+def _shifted(pitch: Floats, semitones: Floats | None, frames: npt.NDArray[np.int64]) -> Floats:
+    if semitones is None:
+        return pitch
+    steps = np.pad(np.repeat(semitones, 2 * frames), 1, "edge")
+    glide = np.convolve(steps, np.array([0.25, 0.5, 0.25], np.float32), "valid")
+    return np.where(pitch > VOICED_HZ, pitch * np.exp2(glide / 12), pitch)
+
+
+def decode(decoder: Network, plans: Sequence[ClipPlan], control: StepControl) -> list[Floats]:
     """The generator's input for each."""
-    length = bucket(max(len(each.pitch) for each in prosodies) // 2)
-    x, mask = padded([_spread(each.sounds, each.frames) for each in prosodies], length)
+    length = bucket(max(len(each.pitch) for each in plans) // 2)
+    x, mask = padded([_spread(each.sounds, each.frames) for each in plans], length)
     feed = {
         "x": x,
         "mask": mask,
-        "style": np.stack([each.script.style[None, :STYLE] for each in prosodies]),
-        "pitch": padded([each.pitch.reshape(-1, 2) for each in prosodies], length)[0],
-        "energy": padded([each.energy.reshape(-1, 2) for each in prosodies], length)[0],
+        "style": np.stack([each.script.style[None, :STYLE] for each in plans]),
+        "pitch": padded([each.pitch.reshape(-1, 2) for each in plans], length)[0],
+        "energy": padded([each.energy.reshape(-1, 2) for each in plans], length)[0],
     }
     outputs = decoder.run(feed, control)[0]
-    return [rows[: len(each.pitch)].copy() for rows, each in zip(outputs, prosodies, strict=True)]
+    return [rows[: len(each.pitch)].copy() for rows, each in zip(outputs, plans, strict=True)]
 
 
 def padded(arrays: Sequence[np.ndarray], length: int = 0) -> tuple[np.ndarray, Floats]:

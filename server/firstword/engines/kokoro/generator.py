@@ -1,24 +1,23 @@
-"""From prosody to samples: in windows given a clip's statistics, or whole while measuring them."""
+"""From a clip's plan to samples: in windows given its statistics, or whole while measuring them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from firstword.audio import Floats
-from firstword.engines.kokoro.front import STYLE, Prosody, bucket, decode, padded
-from firstword.engines.kokoro.predictor import features
-from firstword.engines.pipeline import Pipeline, Run
+from firstword.engines.kokoro.front import ClipPlan, bucket, decode, padded
+from firstword.engines.kokoro.predictor import Predictor, features, read
+from firstword.engines.kokoro.source import SOURCE, Source
+from firstword.engines.kokoro.styling import Styling
+from firstword.engines.pipeline import Run, StageGraph, load_pipeline
 from firstword.engines.prepared import Prepared
-from firstword.engines.window_pipeline import Rows, WindowPipeline, WindowRun
-from firstword.engines.windows import Stage, Window
-from firstword.runtimes import Feed, Network, StepControl
-from firstword.runtimes.backends import Backend
+from firstword.engines.windows import HeadStart, Stage
+from firstword.runtimes import Copies, StepControl
+from firstword.runtimes.backends import PLAIN, Backend
 
-STYLING_FILE = "styling.npy"
-EARLY_STAGES = 3  # Those at the lower rate: a third of the work, and most of a predictor's error.
+EARLY_STAGES = 3  # Those at the lower rate: a third of the work, and most of the predictor's error.
 SHORT_FRAMES = 64  # A clip of a word or two is the hardest to predict and the cheapest to measure.
 ROW_WEIGHT = 8  # A row is about this many of Piper's frames in arithmetic.
 
@@ -27,98 +26,89 @@ def stage_file(index: int, *, measure: bool = False) -> str:
     return f"{'measure' if measure else 'stage'}{index}.onnx"
 
 
+@dataclass(frozen=True)
+class Clip:
+    """All that the generator's stages take, but for the statistics."""
+
+    plan: ClipPlan
+    rows: Floats
+    tracks: dict[str, Floats]
+    affines: Floats
+
+
 class Generator:
-    """Statistics are [2, channels of all norms]: the means, and the logarithms of the spreads."""
+    def __init__(
+        self, graphs: Prepared, backend: Backend, tuned: Path | None = None, *, streams: bool = True
+    ) -> None:
+        """`tuned` has the stages for ONNX Runtime. Unless it `streams`, it can only measure.
 
-    def __init__(self, graphs: Prepared, backend: Backend, *, measure_all: bool = False) -> None:
-        self.backend, folder = backend, graphs.folder
+        Measuring stays on the plain backend, since OpenVINO would keep the longest clip's memory.
+        """
+        self.backend, folder, plain = backend, graphs.folder, backend.plain
+        self._decoder = backend.load(folder / "decoder.onnx", Copies.ONE)
+        self._summary = PLAIN.load(folder / "summary.onnx", Copies.ONE)
+        self.styling, self._source = Styling(folder), read(Source, SOURCE)
         self._stages = [Stage(**stage) for stage in graphs.facts["stages"]]
-        if backend.bfloat16:  # Longer windows waste less on margins, and still end as soon.
-            self._stages = [
-                replace(stage, shorter=stage.sizes, longest=stage.longest * 3 // 2)
-                for stage in self._stages
-            ]
-        self._norms: list[list[int]] = graphs.facts["norms"]  # Count and channels, by stage.
-        self._styling: Floats = np.load(folder / STYLING_FILE)
-        self._decoder = backend.load(folder / "decoder.onnx")
-        self._summary = Backend().load(folder / "summary.onnx")
-        *paths, last = (folder / stage_file(i) for i in range(len(self._stages)))
-        self.pipeline: Pipeline[Any]
-        self._measuring: list[Network] = []
-        self._least_rows = 0  # What a clip is padded to for measuring.
-        # Rounding the spectra or the samples to 16 bits would be audible as noise.
-        if backend.runtime == "torch":
-            self._load_on_torch([*paths, last], measure_all=measure_all)
-        else:
-            networks = [*map(backend.load, paths), Backend().load(last)]
-            self.pipeline = WindowPipeline(self._stages, networks)
-            for index, network in enumerate(networks[: None if measure_all else EARLY_STAGES]):
-                path = folder / stage_file(index, measure=True)  # Only stages with norms have one.
-                self._measuring.append(backend.load(path) if path.exists() else network)
-
-    def _load_on_torch(self, paths: list[Path], *, measure_all: bool) -> None:
-        """With `measure_all` it only measures. Otherwise short clips take one captured shape."""
-        from firstword.engines.slot_pipeline import SlotPipeline
-        from firstword.runtimes.pytorch.network import TorchNetwork
-
-        if not measure_all:
-            self._least_rows = 2 * SHORT_FRAMES
-            self.pipeline = SlotPipeline(
-                self._stages, paths, self.backend, exact_end=True, weight=ROW_WEIGHT
-            )
-        length = self._least_rows
-        for index, path in enumerate(paths[: None if measure_all else EARLY_STAGES]):
-            twin = path.with_name(stage_file(index, measure=True))
-            graph = twin if twin.exists() else path
-            self._measuring.append(TorchNetwork(graph, self.backend.device, length))
-            length *= self._stages[index].factor
-
-    def decode(self, prosodies: Sequence[Prosody], control: StepControl) -> list[Floats]:
-        return decode(self._decoder, prosodies, control)
-
-    def features(self, prosody: Prosody, rows: Floats, control: StepControl) -> list[Floats]:
-        return features(prosody, self._summary.run({"x": rows[None]}, control)[0][0])
-
-    def begin(self, prosody: Prosody, rows: Floats, spectra: Floats, statistics: Floats) -> Run:
-        terms = self._terms(prosody.script.style, statistics)
-        run: Run = self.pipeline.begin(rows, terms, self._tracks(spectra), prosody.audible)
-        return run
-
-    def begin_short(
-        self,
-        prosody: Prosody,
-        rows: Floats,
-        spectra: Floats,
-        statistics: Floats,
-        control: StepControl,
-    ) -> Run:
-        """Takes a clip through its early stages at once, with their true statistics."""
-        early, measured = self.measure(prosody, rows, spectra, control, EARLY_STAGES)
-        if self.backend.runtime == "torch":  # Its stages are one launch, which cannot start midway.
-            statistics = np.concatenate([early, statistics[:, early.shape[1] :]], axis=1)
-            return self.begin(prosody, rows, spectra, statistics)
-        run = self.begin(prosody, rows, spectra, statistics)
-        assert isinstance(run, WindowRun)
-        run.inputs[EARLY_STAGES], length = Rows(measured.copy()), len(rows)
-        for index, stage in enumerate(self._stages[:EARLY_STAGES]):
-            run.progress.record(Window(index, 0, length, range(length)))
+        self._least_rows = length = 2 * SHORT_FRAMES * plain.records_shapes
+        self._measuring, parts = [], []
+        for index, stage in enumerate(self._stages):
+            path = (tuned or folder) / stage_file(index)
+            twin = path.with_name(stage_file(index, measure=True))  # If it has norms.
+            lengths = [length] if length else []
+            self._measuring.append(plain.load(twin if twin.exists() else path, Copies.ONE, lengths))
             length *= stage.factor
+            # Rounding the last stage's spectra or samples to 16 bits would be audible as noise.
+            exact = index == len(self._stages) - 1
+            early = index < EARLY_STAGES and not backend.has_matrix_unit
+            if backend.runtime == "onnx" or exact or early:
+                # The early stages have most of the weights, where overlap-save equals bfloat16.
+                parts.append(StageGraph(replace(stage, any_length=True), path, exact, plain))
+            else:
+                parts.append(StageGraph(stage, folder / path.name))
+        if streams:
+            self.pipeline = load_pipeline(parts, backend, ROW_WEIGHT)
+
+    def decode(self, plans: Sequence[ClipPlan], control: StepControl) -> list[Clip]:
+        clips = []
+        for plan, rows in zip(plans, decode(self._decoder, plans, control), strict=True):
+            spectra = self._source.spectra(plan.pitch)
+            strided = spectra.reshape(len(spectra) // self._stages[2].factor, -1)
+            tracks = {"source0": strided, "source1": spectra}
+            clips.append(Clip(plan, rows, tracks, self.styling.affines(plan.script.style)))
+        return clips
+
+    def features(self, clip: Clip, control: StepControl) -> list[Floats]:
+        return features(clip.plan, self._summary.run({"x": clip.rows[None]}, control)[0][0])
+
+    def predict(self, clip: Clip, predictor: Predictor, control: StepControl) -> Floats | None:
+        """Its statistics. None for a clip unlike any that the predictor has seen."""
+        rest, trusted = predictor.predict(predictor.space.place(self.features(clip, control)))
+        return self.styling.gaussian_statistics(clip.affines) + rest if trusted else None
+
+    def begin(self, clip: Clip, statistics: Floats, control: StepControl) -> Run:
+        """A short clip goes through its early stages at once, with their true statistics."""
+        head_start = None
+        if clip.plan.frames.sum() <= SHORT_FRAMES:
+            early, rows = self.measure(clip, control, EARLY_STAGES)
+            statistics = np.concatenate([early, statistics[:, early.shape[1] :]], axis=1)
+            head_start = HeadStart(EARLY_STAGES, rows.copy())
+        terms = self.styling.terms(clip.affines, statistics)
+        run: Run = self.pipeline.begin(clip.rows, terms, clip.tracks, clip.plan.audible, head_start)
         return run
+
+    def whole(self, clip: Clip, control: StepControl) -> Floats:
+        audible = clip.plan.audible
+        return self.measure(clip, control)[1][audible.start : audible.stop, 0].copy()
 
     def measure(
-        self,
-        prosody: Prosody,
-        rows: Floats,
-        spectra: Floats,
-        control: StepControl,
-        stages: int | None = None,
+        self, clip: Clip, control: StepControl, stages: int | None = None
     ) -> tuple[Floats, Floats]:
         """A whole clip's true statistics, and the rows that come out of the last stage."""
-        terms = self._terms(prosody.script.style, np.zeros((2, 1), np.float32))
+        terms, rows = self.styling.terms(clip.affines), clip.rows
         length, moments = max(2 * bucket(len(rows) // 2), self._least_rows), []
         for stage, network in zip(self._stages[:stages], self._measuring, strict=False):
             feed = {name: terms[name][None] for name in network.inputs & terms.keys()}
-            for name, track in (self._tracks(spectra) | {"x": rows}).items():
+            for name, track in (clip.tracks | {"x": rows}).items():
                 if name in network.inputs:
                     feed[name], feed["mask"] = padded([track], length)
             y, *found = network.run({name: feed[name] for name in network.inputs}, control)
@@ -127,19 +117,3 @@ class Generator:
             moments += [each[0] for each in found]
         mean, spread = np.concatenate(moments, axis=1)
         return np.stack([mean, np.log(spread)]), rows
-
-    def _terms(self, style: Floats, statistics: Floats) -> Feed:
-        """Each norm, with its style, as one multiply-add."""
-        # Unlike a matrix product, this wakes no BLAS threads to spin beside the workers.
-        terms = np.einsum("s,stc->tc", np.append(style[:STYLE], np.float32(1)), self._styling)
-        terms[0] *= np.exp(-statistics[1])
-        terms[1] -= statistics[0] * terms[0]
-        parts = np.split(terms, np.cumsum(np.prod(self._norms, axis=1))[:-1], axis=1)
-        return {
-            f"terms{index}": part.reshape(2, *shape).copy()
-            for index, (part, shape) in enumerate(zip(parts, self._norms, strict=True))
-        }
-
-    def _tracks(self, spectra: Floats) -> dict[str, Floats]:
-        stride = self._stages[2].factor
-        return {"source0": spectra.reshape(len(spectra) // stride, -1), "source1": spectra}

@@ -15,14 +15,16 @@ import onnx
 
 from firstword.audio import Floats
 from firstword.engines.graphs.builder import Graph, Value
-from firstword.engines.graphs.layers import Conv, Upsample, leaky, settle, to_planes, to_rows
+from firstword.engines.graphs.layers import Conv, Upsample, leaky, to_planes, to_rows
+from firstword.engines.kokoro.layouts import Layout, PlaneLayout, RowLayout
 from firstword.engines.kokoro.source import BINS, HOP
 from firstword.engines.kokoro.weights import Weights
 from firstword.engines.windows import Stage
 
 SLOPE, LAST_SLOPE = 0.1, 0.01
 BRANCHES, DEPTH = 3, 3
-LONGEST_WINDOWS = (512, 2048)  # Rows at each of the two rates: 8 GFLOP in the residual blocks.
+LONGEST_WINDOWS = (1024, 3072)  # Rows at each of the two rates. Each takes some 50 ms.
+FIRST_WINDOWS = (250, 700)  # Those that make first audio.
 # For |r| <= 1/2, sin²(πr) / π is (((r² + a)² + b)² + c)² d + e to within 1e-6: the double-angle
 # formula, twice, with its constants fitted by least squares.
 SINE_OFFSETS = (-2.28034413, -1.41535533, -7.32776013)
@@ -41,21 +43,22 @@ class Built:
 class _Blocks:
     """Writes one stage's residual blocks."""
 
-    def __init__(self, weights: Weights, names: list[str], index: int, measure: bool) -> None:
-        self._weights, self._names, self._measure = weights, names, measure
+    def __init__(
+        self, weights: Weights, names: list[str], index: int, layout: Layout, measure: bool
+    ) -> None:
+        self._weights, self._names, self._layout, self._measure = weights, names, layout, measure
         self.channels = weights.conv(f"{names[0]}/convs1.0").outputs
         self.graph = Graph()
         self.rows = self.graph.input("x", ["batch", "time", self.channels])
         norms = 2 * DEPTH * len(names)
         terms = self.graph.input(f"terms{index}", ["batch", 2, norms, self.channels])
-        # In the convolutions' layout, or OpenVINO converts to and from theirs around every snake.
-        self._terms = settle(terms.transpose(0, 3, 1, 2), self.channels)
+        self._terms = layout.terms(terms, norms, self.channels)
         if measure:
-            self._mask = to_planes(self.graph.input("mask", ["batch", "time", 1]))
+            self._mask = layout.enter(self.graph.input("mask", ["batch", "time", 1]))
         self._gains: list[Conv] = []
         self._shifts: list[Conv] = []
         self._convs: list[Conv] = []
-        self._moments: list[Value] = []
+        self._moments: list[tuple[Value, Value]] = []
         self._margin = 0
 
     def __call__(self, x: Value) -> Value:
@@ -65,8 +68,11 @@ class _Blocks:
     def finish(self, y: Value, margin: int, longest: int, factor: int = 1) -> Built:
         outputs = {"y": y}
         if self._measure:
-            moments = self.graph.op("Concat", *self._moments, axis=1)
-            outputs["moments"] = moments.reshape(0, -1, 2).transpose(0, 2, 1)
+            means, spreads = (
+                self.graph.op("Concat", *each, axis=1).reshape(0, 1, -1)
+                for each in zip(*self._moments, strict=True)
+            )
+            outputs["moments"] = means.op("Concat", spreads, axis=1)
         stage = Stage(self._margin + margin, longest, factor)
         return Built(stage, self.graph.model(**outputs), self._gains, self._shifts, self._convs)
 
@@ -78,62 +84,65 @@ class _Blocks:
                 conv = self._weights.conv(f"{name}/convs{half}.{depth}")
                 path = f"decoder.decoder.generator.{name}.alpha{half}.{depth}"
                 turns = self._weights.tensor(path).ravel() / np.float32(np.pi)
-                y = _snake(self._normalise(y, f"{name}/adain{half}.{depth}", turns))
+                y = self._snake(self._normalise(y, f"{name}/adain{half}.{depth}", turns))
                 self._convs.append(replace(conv, weight=conv.weight / turns[:, None]))
-                y = self._convs[-1](y * self._mask if self._measure else y)
+                y = self._layout.convolve(self._convs[-1], y * self._mask if self._measure else y)
                 reach += conv.reach
             x = x + y
         self._margin = max(self._margin, reach)
         return x
 
     def _normalise(self, x: Value, name: str, turns: Floats) -> Value:
-        index = len(self._gains)
+        gain, shift = self._terms[len(self._gains)]
         for maps, conv in zip(
             (self._gains, self._shifts), self._weights.styling(name), strict=True
         ):
             maps.append(Conv(conv.weight * turns[:, None, None], conv.bias * turns))
-        gain, shift = (
-            self._terms.slice(3, index, index + 1).slice(2, row, row + 1) for row in range(2)
-        )
         if self._measure:
-            share = self._mask.op("ReduceMean", [2, 3])
-            mean = (x * self._mask).op("ReduceMean", [2, 3]) / share
-            x = (x - mean) * self._mask
-            spread = ((x * x).op("ReduceMean", [2, 3]) / share + 1e-5).op("Sqrt")
-            self._moments.append(mean.op("Concat", spread, axis=2))
+            mean = self._layout.average(x, self._mask)
+            x = x - mean
+            spread = (self._layout.average(x * x, self._mask) + 1e-5).op("Sqrt")
+            self._moments.append((mean, spread))
             gain = gain / spread
         return x * gain + shift
 
+    def _snake(self, turns: Value) -> Value:
+        """OpenVINO's sine is slow, but it runs a chain like this as one kernel."""
+        x = self._layout.square(turns.op("Round") - turns)
+        for offset in SINE_OFFSETS:
+            x = self._layout.square(x + offset)
+        return x * SINE_SCALE + SINE_TOP + turns
 
-def _snake(turns: Value) -> Value:
-    """OpenVINO's sine is slow, but it runs a chain like this as one kernel."""
-    x = (turns.op("Round") - turns).op("Pow", 2.0)
-    for offset in SINE_OFFSETS:
-        x = (x + offset).op("Pow", 2.0)
-    return x * SINE_SCALE + SINE_TOP + turns
 
+def build_stages(
+    weights: Weights, *, measure: bool = False, tuned: bool = False
+) -> Iterator[Built]:
+    """With `measure`, a stage takes a whole clip and a mask, and finds and outputs statistics.
 
-def build_stages(weights: Weights, *, measure: bool = False) -> Iterator[Built]:
-    """With `measure`, a stage takes a whole clip and a mask, and finds and outputs statistics."""
+    With `tuned`, it is written for ONNX Runtime on this CPU.
+    """
     first = weights.upsample("ups.0")
     x = to_planes(Graph().input("x", ["batch", "time", len(first.weight)]))
-    yield Built(Stage(1, 96, first.stride), x.graph.model(y=_upsample(x, first, 1)))
+    yield Built(Stage(1, 128, first.stride), x.graph.model(y=_upsample(x, first, 1)))
 
     for level, longest in enumerate(LONGEST_WINDOWS):
-        blocks = _Blocks(weights, [f"noise_res.{level}"], 2 * level, measure)
+        layout = RowLayout((FIRST_WINDOWS[level], longest)) if tuned else PlaneLayout()
+        blocks = _Blocks(weights, [f"noise_res.{level}"], 2 * level, layout, measure)
         entry = _unstrided(weights.conv(f"noise_convs.{level}"))
         source = blocks.graph.input(f"source{level}", ["batch", "time", entry.inputs])
-        y = blocks.rows + to_rows(blocks(entry(to_planes(source))), blocks.channels)
-        yield blocks.finish(y, entry.reach, longest * 2)
+        x = blocks(layout.convolve(entry, layout.enter(source)))
+        y = blocks.rows + layout.leave(x, blocks.channels)
+        yield blocks.finish(y, entry.reach, longest)
 
         names = [f"resblocks.{BRANCHES * level + branch}" for branch in range(BRANCHES)]
-        blocks = _Blocks(weights, names, 2 * level + 1, measure)
-        x = blocks(settle(to_planes(blocks.rows), blocks.channels))
+        blocks = _Blocks(weights, names, 2 * level + 1, layout, measure)
+        x = blocks(layout.enter(blocks.rows, blocks.channels))
         if level == 0:
             second = weights.upsample("ups.1")
-            yield blocks.finish(_upsample(x, second, BRANCHES), 1, longest, second.stride)
+            y = _upsample(layout.planes(x), second, BRANCHES)
+            yield blocks.finish(y, 1, longest, second.stride)
         else:
-            yield blocks.finish(to_rows(x, blocks.channels), 0, longest)
+            yield blocks.finish(layout.leave(x, blocks.channels), 0, longest)
     yield _synthesis(weights)
 
 
@@ -162,7 +171,7 @@ def _synthesis(weights: Weights) -> Built:
     basis = weights.of("istft/stft/ConvTranspose")[0].reshape(2 * BINS, -1, HOP)
     taps = np.pad(basis.shape[1] * basis[:, ::-1].transpose(2, 0, 1), [(0, 0), (0, 0), (0, 1)])
     overlap = Conv(taps, np.zeros(HOP, np.float32))
-    stage = Stage(last.reach + overlap.reach, 2048, HOP)
+    stage = Stage(last.reach + overlap.reach, 3072, HOP)
     return Built(stage, x.graph.model(y=to_rows(overlap(parts), 1)))
 
 

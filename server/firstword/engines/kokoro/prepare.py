@@ -10,25 +10,29 @@ import onnx
 
 from firstword.audio.level import steady_gain
 from firstword.engines.choosing import Renderer, choose
-from firstword.engines.kokoro.catalogue import VoicePack, read_voice
+from firstword.engines.graphs.shared_weights import save_sharing
+from firstword.engines.kokoro.catalogue import average_styles, model_file, read_voice
 from firstword.engines.kokoro.front import Front, Script
 from firstword.engines.kokoro.front_graphs import build_decoder, build_prosody, build_text
-from firstword.engines.kokoro.generator import STYLING_FILE, Generator, stage_file
-from firstword.engines.kokoro.generator_graphs import build_stages, build_summary
-from firstword.engines.kokoro.predictor import Predictor
-from firstword.engines.kokoro.published import Published
-from firstword.engines.kokoro.shared import without_int8
+from firstword.engines.kokoro.generator import Generator, stage_file
+from firstword.engines.kokoro.generator_graphs import Built, build_stages, build_summary
+from firstword.engines.kokoro.networks import load_generator, without_int8
+from firstword.engines.kokoro.predictor import SHIPPED
+from firstword.engines.kokoro.regression import from_examples
 from firstword.engines.kokoro.source import SAMPLE_RATE
-from firstword.engines.kokoro.streaming import Streamer
+from firstword.engines.kokoro.styling import STYLING_FILE
 from firstword.engines.kokoro.weights import Weights
+from firstword.engines.pipeline import render
 from firstword.engines.prepared import Prepared
 from firstword.engines.sample_texts import sample_segments
 from firstword.errors import FirstwordError
 from firstword.phonemes.kokoro import KokoroPhonemiser
+from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.runtimes import StepControl
-from firstword.runtimes.backends import Backend
+from firstword.runtimes.backends import PLAIN, Backend
 
 MOST_ROUNDING_DB = 0.45  # Of log-mel difference, which leaves the predictor most of the gate.
+TIMED_VOICE, TIMED_PHONEMES = "af_heart", "jʊɹ tˈæksi ɪz wˈATɪŋ ˌWtsˈId."
 
 
 def build_graphs(folder: Path, model: str) -> dict[str, Any]:
@@ -46,22 +50,44 @@ def build_graphs(folder: Path, model: str) -> dict[str, Any]:
     for index, built in enumerate(build_stages(weights, measure=True)):
         if built.gains:
             onnx.save(built.model, folder / stage_file(index, measure=True))
-    styling = [
+    _save_styling([built for built in stages if built.gains], folder / STYLING_FILE)
+    return {"stages": [asdict(built.stage) for built in stages]}
+
+
+def _save_styling(stages: list[Built], path: Path) -> None:
+    maps = [
         np.concatenate([np.c_[conv.weight[:, :, 0], conv.bias] for conv in convs])
         for convs in ([c for s in stages for c in s.gains], [c for s in stages for c in s.shifts])
     ]
-    np.save(folder / STYLING_FILE, np.stack(styling).transpose(2, 0, 1).copy())
-    return {
-        "stages": [asdict(built.stage) for built in stages],
-        "norms": [[len(built.gains), built.gains[0].outputs] for built in stages if built.gains],
-    }
+    arrays: dict[str, Any] = {"maps": np.stack(maps).transpose(2, 0, 1).copy()}
+    for index, built in enumerate(stages):
+        arrays[f"sums{index}"] = np.array([conv.weight.sum(axis=2).T for conv in built.convs])
+        arrays[f"biases{index}"] = np.array([conv.bias for conv in built.convs])
+    np.savez(path, **arrays)
 
 
-def measure_level(folder: Path, model: str, voice: str) -> dict[str, Any]:
-    published = Published(Path(model))
-    clips = [
-        published.render(script, StepControl()) for script in _samples(read_voice(Path(voice)))
-    ]
+def tune_stages(folder: Path, cache: str, graphs: str) -> dict[str, Any]:
+    """`graphs` only ties this entry's life to theirs."""
+    weights = Weights(model_file(Path(cache)))
+    for measure in (False, True):
+        for index, built in enumerate(build_stages(weights, measure=measure, tuned=True)):
+            if built.gains or not measure:
+                save_sharing(built.model, folder / stage_file(index, measure=measure))
+    return {}
+
+
+def solve_predictor(folder: Path) -> dict[str, Any]:
+    from_examples(SHIPPED).save(folder)
+    return {}
+
+
+def measure_level(folder: Path, graphs: str, facts: dict[str, Any], voice: str) -> dict[str, Any]:
+    pack, control = read_voice(Path(voice)), StepControl()
+    read = KokoroPhonemiser(pack.language).transcribe
+    texts = [read(segment, pack.language).ids for segment in sample_segments(pack.language)[:4]]
+    plans = Front(Path(graphs)).read([Script(ids, pack.style(len(ids))) for ids in texts], control)
+    generator = Generator(Prepared(Path(graphs), facts), PLAIN, streams=False)
+    clips = [generator.whole(clip, control) for clip in generator.decode(plans, control)]
     sounding = [np.flatnonzero(np.abs(clip) >= np.abs(clip).max() / 100) for clip in clips]
     if not all(map(len, sounding)):
         raise FirstwordError(f"{voice} makes no sound with Kokoro-82M v1.0: use another voice")
@@ -70,31 +96,28 @@ def measure_level(folder: Path, model: str, voice: str) -> dict[str, Any]:
 
 
 def choose_backend(
-    folder: Path,
-    graphs: str,
-    facts: dict[str, Any],
-    runtime: str | None,
-    exact: bool,
-    voice: str,
-    predictor: str,
+    folder: Path, graphs: str, facts: dict[str, Any], runtime: str | None, exact: bool, cache: str
 ) -> dict[str, Any]:
-    """Predictors are checked with the arithmetic's error in them, so this sees that alone."""
-    fitted = Predictor.load(Path(predictor))
-    assert fitted
-    (prosody,) = Front(Path(graphs)).read(_samples(read_voice(Path(voice)))[:1], StepControl())
+    """All are given the true statistics, so this sees the arithmetic's error alone."""
+    ids = [BOUNDARY_ID, *map(IDS.__getitem__, TIMED_PHONEMES), BOUNDARY_ID]
+    control = StepControl(all_cores=False)
+    plans = Front(Path(graphs)).read([Script(ids, average_styles()[TIMED_VOICE])], control)
+    generator = functools.cache(functools.partial(load_generator, Path(cache)))
+    (clip,) = generator(PLAIN).decode(plans, control)
+    statistics, _ = generator(PLAIN).measure(clip, control)
 
     @functools.cache
     def load(backend: Backend) -> Renderer:
         if backend.int8:
             return load(without_int8(backend))
-        streamer = Streamer(Generator(Prepared(Path(graphs), facts), backend), fitted)
-        control = StepControl(all_cores=False)
-        return lambda: [each for each in [streamer.render(prosody, control)] if each is not None]
+        loaded = generator(backend)
+        return lambda: [
+            render(loaded.pipeline, loaded.begin(each, statistics, control), control)
+            for each in loaded.decode(plans, control)
+        ]
 
-    return choose(load, load(Backend())(), SAMPLE_RATE, MOST_ROUNDING_DB, runtime, exact=exact)
-
-
-def _samples(pack: VoicePack) -> list[Script]:
-    read = KokoroPhonemiser(pack.language).transcribe
-    texts = [read(segment, pack.language).ids for segment in sample_segments(pack.language)[:4]]
-    return [Script(ids, pack.style(len(ids))) for ids in texts]
+    choice = choose(load, load(PLAIN)(), SAMPLE_RATE, MOST_ROUNDING_DB, runtime, exact=exact)
+    best = without_int8(Backend(**choice["backend"]))
+    for path in [Path(graphs, "decoder.onnx"), *Path(graphs).glob("stage*.onnx")]:
+        best.precompile(path, folder)
+    return choice

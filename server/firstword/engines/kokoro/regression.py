@@ -1,73 +1,63 @@
-"""Ridge regression from a clip's features to its statistics, made small enough to ship."""
+"""Solves the predictor's regressions.
 
-import zlib
+`python -m firstword_bench.kokoro_examples` makes the examples that are shipped.
+"""
+
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from firstword.audio import Floats
-from firstword.engines.kokoro.predictor import Regression, split_bytes
+from firstword.engines.kokoro.predictor import FeatureSpace, Predictor, Regression, read, similarity
 
-# For each group of features: its weight, and whether its members have scales of their own.
-# Chosen, like the ridge, by leave-one-out error on two voices.
-GROUPS = (
-    *((weight, True) for weight in (3, 6, 1, 1, 1, 1)),
-    (20, False),
-    (0.5, False),
-    (0.5, False),
-    (0.5, True),
-)
-RIDGE = 0.15
-RANK = 128
-FINEST_STEP = 4e-4
-MOST_BYTES = 860_000  # For the two matrices, which keeps a predictor under 1 MB.
-REACH = 1.25  # Times the distance of the strangest clip fitted on.
+RIDGE = 1e-4
+REACH = 1.25  # Times the distance from the loneliest example to its nearest neighbour.
 
 
-def regress(
-    examples: Sequence[list[Floats]], statistics: Sequence[Floats], importance: Floats
-) -> Regression:
-    """`importance` says how much an error in each statistic matters."""
-    groups = [np.array(group, np.float64) for group in zip(*examples, strict=True)]
-    scales = []
-    for group, (weight, own_scales) in zip(groups, GROUPS, strict=True):
-        variance = group.var(axis=0) if own_scales else group.var(axis=0).mean()
-        scales.append(
-            np.sqrt(weight / group.shape[1] / (variance + 1e-10)) * np.ones(group.shape[1])
+def from_examples(path: Path) -> Predictor:
+    """The file has each example's place and scores. Those are smaller than the solution."""
+    with np.load(path) as stored:
+        places, scores, basis = (
+            unpacked(stored[name], stored[f"{name}_step"]) for name in ("places", "scores", "basis")
         )
-    x, scale = np.concatenate(groups, axis=1), np.concatenate(scales)
-    centre = x.mean(axis=0)
-    x = (x - centre) * scale
-
-    usual = np.mean(statistics, axis=0)
-    units = (np.stack([np.exp(usual[1]), np.ones_like(usual[1])]) / importance).astype(np.float16)
-    y = ((np.array(statistics) - usual) / units).reshape(len(x), -1)
-
-    kernel = x @ x.T
-    duals = np.linalg.solve(kernel + RIDGE * np.eye(len(x)), y)
-    basis = np.linalg.svd(kernel @ duals, full_matrices=False)[2][:RANK]
-    into = (x.T @ (duals @ basis.T)).T
-    # One absolute step for all, so the weak components take few values and compress well.
-    sizes = (x @ into.T).std(axis=0)[:, None] + 1e-12
-    # An error in a score moves every statistic together, which is heard far sooner than noise.
-    into_step = np.sqrt(y.shape[1] / np.square(x).sum(axis=1).mean()) / 8
-    step = FINEST_STEP
-    while True:
-        first, second = _rounded(into, into_step * step), _rounded(basis * sizes, step)
-        if sum(len(zlib.compress(split_bytes(m).tobytes())) for m in (first, second)) <= MOST_BYTES:
-            break
-        step *= 1.08
-    return Regression(
-        centre.astype(np.float32),
-        scale.astype(np.float32),
-        np.array(REACH * np.linalg.norm(x, axis=1).max(), np.float32),
-        first,
-        (into_step * step * step / sizes).ravel().astype(np.float32),
-        second,
-        units,
-        usual,
-    )
+        basis *= stored["units"]
+        usual = stored["usual"]
+    distances = _distances(places)
+    weights = np.linalg.solve(kernel(places), scores).astype(np.float32)
+    reach = REACH * np.partition(distances, 1, axis=1)[:, 1].max()
+    regression = Regression(places, weights, basis, np.array(reach, np.float32))
+    return Predictor(read(FeatureSpace, path), usual, (regression,))
 
 
-def _rounded(values: np.ndarray, step: float) -> np.ndarray:
-    return np.asarray(np.rint(values / step).clip(-30000, 30000), np.int16)
+def correction(
+    predictor: Predictor, places: Sequence[Floats], targets: Sequence[Floats]
+) -> Regression:
+    """What to add to a predictor to get the one that had these examples too."""
+    (shipped,) = predictor.regressions
+    errors = np.stack(targets) - np.stack([predictor.predict(place)[0] for place in places])
+    every = np.concatenate([shipped.places, places])
+    weights = np.linalg.solve(kernel(every), np.eye(len(every), len(places), -len(shipped.places)))
+    return Regression(every, weights.astype(np.float32), errors, shipped.reach)
+
+
+def kernel(places: Floats) -> np.ndarray:
+    return np.asarray(similarity(_distances(places)) + RIDGE * np.eye(len(places)))
+
+
+def _distances(places: Floats) -> np.ndarray:
+    exact = places.astype(np.float64)
+    products = exact @ exact.T
+    squares = np.diag(products)
+    return np.asarray(np.sqrt(np.maximum(squares + squares[:, None] - 2 * products, 0)))
+
+
+def packed(values: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """Whole steps, with their high and low bytes apart. The high ones then compress away."""
+    steps = np.rint(values / step).clip(-30000, 30000).astype(np.int16)
+    high = (steps + 128) >> 8
+    return np.stack([high, steps - (high << 8)]).astype(np.int8, order="C")
+
+
+def unpacked(parts: np.ndarray, step: Floats) -> Floats:
+    return np.asarray((parts[0] * np.float32(256) + parts[1]) * step, np.float32)

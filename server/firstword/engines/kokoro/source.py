@@ -1,6 +1,7 @@
 """The generator's excitation: harmonics of the pitch, as short spectra."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,8 @@ ROW = 300  # Samples for each value of pitch.
 BINS, SPAN, HOP = 11, 20, 5
 VOICED_HZ = 10
 AMPLITUDE = 0.1
+# As it was for the predictor's examples, so that another machine's rounding cannot matter.
+SOURCE = Path(__file__).with_name("data") / "source.npz"
 
 
 @dataclass(frozen=True)

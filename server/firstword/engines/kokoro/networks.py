@@ -1,0 +1,75 @@
+"""One copy of each of Kokoro's networks, for all the voices on a server."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+from firstword.engines.choosing import chosen_backend, runtime_versions
+from firstword.engines.downloads import file_hash
+from firstword.engines.engine import EngineSettings
+from firstword.engines.kokoro.catalogue import MODEL_SHA256, VoicePack, model_file
+from firstword.engines.kokoro.front import Front
+from firstword.engines.kokoro.generator import Generator
+from firstword.engines.kokoro.predictor import SHIPPED, Predictor
+from firstword.engines.prepared import Prepared, prepare
+from firstword.runtimes.backends import PLAIN, Backend
+from firstword.runtimes.cpus import cpu_description
+from firstword.runtimes.memory import expect_tensors, trim_heaps
+from firstword.runtimes.spare_cores import SpareCores
+
+BUILDER_VERSION = 7  # Raise it with any change to what is prepared.
+LARGEST_TENSOR_BYTES = 16 << 20
+PREPARE = "firstword.engines.kokoro.prepare"
+
+
+@functools.cache
+def prepared_graphs(cache_dir: Path) -> Prepared:
+    key, model = [BUILDER_VERSION, MODEL_SHA256], model_file(cache_dir)
+    return prepare(cache_dir, "kokoro", key, f"{PREPARE}:build_graphs", "Kokoro", model=model)
+
+
+def prepared_predictor(cache_dir: Path) -> Path:
+    key, label = [BUILDER_VERSION, file_hash(SHIPPED)], "Kokoro (solving its predictor)"
+    return prepare(cache_dir, "kokoro-predictor", key, f"{PREPARE}:solve_predictor", label).folder
+
+
+def load_generator(cache_dir: Path, backend: Backend, *, streams: bool = True) -> Generator:
+    graphs, tuned = prepared_graphs(cache_dir), None
+    if backend.plain == PLAIN:
+        key = [graphs.folder.name, cpu_description(), runtime_versions()]
+        builder, label = f"{PREPARE}:tune_stages", "Kokoro (timing its layers)"
+        sources = {"cache": cache_dir, "graphs": graphs.folder}
+        tuned = prepare(cache_dir, "kokoro-tuned", key, builder, label, **sources).folder
+    return Generator(graphs, backend, tuned, streams=streams)
+
+
+def without_int8(backend: Backend) -> Backend:
+    """No graph has an int8 twin: with the predictor's error, int8 fails the quality gate."""
+    return replace(backend, int8=False, coarse=False)
+
+
+class Networks:
+    def __init__(self, settings: EngineSettings) -> None:
+        self._cache_dir = cache_dir = settings.cache_dir
+        graphs, chooser = prepared_graphs(cache_dir), f"{PREPARE}:choose_backend"
+        backend = without_int8(chosen_backend("kokoro", graphs, settings, chooser, cache=cache_dir))
+        self.predictor = None if settings.exact else Predictor.load(prepared_predictor(cache_dir))
+        self.generator = load_generator(cache_dir, backend, streams=not settings.exact)
+        trim_heaps()
+        self.front = Front(graphs.folder, backend.plain)
+        self.spare_cores = SpareCores()
+        expect_tensors(LARGEST_TENSOR_BYTES)
+
+    def gain(self, pack: VoicePack) -> float:
+        graphs, builder = prepared_graphs(self._cache_dir), f"{PREPARE}:measure_level"
+        key, label = [graphs.folder.name, pack.digest, pack.language], f"{pack.name} (its level)"
+        sources = {"graphs": graphs.folder, "facts": graphs.facts, "voice": pack.path}
+        level = prepare(self._cache_dir, "kokoro-level", key, builder, label, **sources)
+        return float(level.facts["gain"])
+
+
+_networks = functools.cache(Networks)
+
+
+def networks(settings: EngineSettings) -> Networks:
+    return _networks(replace(settings, fit=False))
