@@ -36,6 +36,7 @@ bench: .venv/dev-installed
 	$(BIN)/python -m firstword_bench.hibari
 	$(BIN)/python -m firstword_bench.compare
 	$(BIN)/python -m firstword_bench.kokoro
+	$(BIN)/python -m firstword_bench.kokoro quality
 	$(BIN)/python -m firstword_bench.hosted
 
 stubs: .venv-protoc/installed

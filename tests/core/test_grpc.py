@@ -20,6 +20,18 @@ REPLY = "Sure, it costs **$3.50**, I think. The shop closes at 9 PM.\n\n- Bring 
 LONG = "This sentence is one of very many that nobody will stay to hear. " * 1000
 
 
+def test_the_first_audio_carries_its_own_timing(server):
+    with Call(server.address) as call:
+        call.send(text="Of course, here it is.")
+        call.send(finish={})
+        responses = [next(call.responses)]
+        while not responses[-1].HasField("ended"):
+            responses.append(next(call.responses))
+    first, *later = (response for response in responses if response.audio)
+    assert first.first_audio.first_audio_ms == responses[-1].ended.first_audio_ms > 0
+    assert not any(response.HasField("first_audio") for response in later)
+
+
 def test_audio_comes_before_the_sentence_has_ended(server):
     with Call(server.address) as call:
         call.send(text="Of course,")

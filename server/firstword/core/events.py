@@ -59,6 +59,7 @@ class TimedSegment:
 class Audio:
     data: bytes
     seconds: float
+    first: "FirstAudio | None" = None  # On an utterance's first.
 
 
 @dataclass(frozen=True, slots=True)

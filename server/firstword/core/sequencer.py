@@ -41,7 +41,9 @@ class Sequencer:
         self.chosen = chosen = self._router.chosen
         self.output = AudioOutput(start, chosen.listed.sample_rate)
         self.outbox = Outbox(Started(chosen.listed, start.encoding, self.output.rate))
-        self.text = TextBuffer(chosen.delivery.language, plain=start.plain_text, lexicon=chosen.lexicon)
+        self.text = TextBuffer(
+            chosen.delivery.language, plain=start.plain_text, lexicon=chosen.lexicon
+        )
         self.notices = Notices()
         self.job: SegmentJob | None = None
         self.job_at = 0.0  # When the job was last given text.

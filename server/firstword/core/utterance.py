@@ -190,7 +190,13 @@ class Utterance:
     def send(self, now: float) -> Event:
         event = self.outbox.take()
         if isinstance(event, Audio):
-            self._account_for_gap(now)
+            if self.report.first_audio:
+                self._account_for_gap(now)
+            else:
+                self.report.first_audio = self._time_first_audio(now)
+                self.queued = self._clock.dry_at > now
+                event = Audio(event.data, event.seconds, self.report.first_audio)
+            self._after_flush = False
             self._clock.send(self.id, event.seconds, now)
             self.report.audio_seconds += event.seconds
         elif isinstance(event, TimedSegment):
@@ -225,15 +231,15 @@ class Utterance:
             report.text_stall_seconds,
         )
 
+    def _time_first_audio(self, now: float) -> FirstAudio:
+        first_delta = now if self.text.pace.first_at is None else self.text.pace.first_at
+        text_at, *work = self._first_work or (first_delta, 0.0, 0.0)
+        return FirstAudio(now - first_delta, text_at - first_delta, *work)
+
     def _account_for_gap(self, now: float) -> None:
+        """A gap is the text's doing if the player was dry before the text was there to speak."""
         report, dry_at = self.report, self._clock.dry_at
-        if report.first_audio is None:
-            first_delta = now if self.text.pace.first_at is None else self.text.pace.first_at
-            text_at, *work = self._first_work or (first_delta, 0.0, 0.0)
-            report.first_audio = FirstAudio(now - first_delta, text_at - first_delta, *work)
-            self.queued = dry_at > now
-        elif now > dry_at > self._sequencer.job_at and self.state is not State.DELAYED:
+        if now > dry_at > self._sequencer.job_at:
             report.stall_seconds += now - dry_at
         elif now > dry_at and not self._after_flush:
             report.text_stall_seconds += now - dry_at
-        self._after_flush = False

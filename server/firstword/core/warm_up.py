@@ -11,6 +11,7 @@ from firstword.core.requests import Start
 from firstword.core.service import Service
 from firstword.core.voices import LoadedVoice, Voices
 from firstword.engines.sample_texts import sample_texts
+from firstword.errors import FirstwordError
 from firstword.runtimes.memory import return_free_memory, trim_heaps
 from firstword.text.spoken import warm
 
@@ -35,7 +36,11 @@ async def warm_up(service: Service, new: Iterable[LoadedVoice]) -> None:
 async def warm_phrases(service: Service, voices: Voices, phrases: Sequence[str]) -> None:
     """Replaces those in the cache, as the default voice says them with default settings."""
     service.cache.forget(WARM)
-    await _speak(service, voices, phrases, WARM)
+    for line, phrase in enumerate(phrases, 1):
+        try:
+            await _speak(service, voices, [phrase], WARM)
+        except FirstwordError as error:
+            raise FirstwordError(f"line {line}: {error}", error.status) from None
 
 
 async def try_voice(service: Service, loaded: LoadedVoice) -> None:

@@ -135,20 +135,36 @@ class AudioFormat(_message.Message):
     def __init__(self, encoding: _Optional[_Union[Encoding, str]] = ..., sample_rate_hz: _Optional[int] = ...) -> None: ...
 
 class SynthesizeResponse(_message.Message):
-    __slots__ = ("utterance_id", "started", "segment", "audio", "ended", "flushed")
+    __slots__ = ("utterance_id", "started", "segment", "audio", "ended", "flushed", "first_audio")
     UTTERANCE_ID_FIELD_NUMBER: _ClassVar[int]
     STARTED_FIELD_NUMBER: _ClassVar[int]
     SEGMENT_FIELD_NUMBER: _ClassVar[int]
     AUDIO_FIELD_NUMBER: _ClassVar[int]
     ENDED_FIELD_NUMBER: _ClassVar[int]
     FLUSHED_FIELD_NUMBER: _ClassVar[int]
+    FIRST_AUDIO_FIELD_NUMBER: _ClassVar[int]
     utterance_id: str
     started: Started
     segment: Segment
     audio: bytes
     ended: Ended
     flushed: Flushed
-    def __init__(self, utterance_id: _Optional[str] = ..., started: _Optional[_Union[Started, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., audio: _Optional[bytes] = ..., ended: _Optional[_Union[Ended, _Mapping]] = ..., flushed: _Optional[_Union[Flushed, _Mapping]] = ...) -> None: ...
+    first_audio: FirstAudio
+    def __init__(self, utterance_id: _Optional[str] = ..., started: _Optional[_Union[Started, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., audio: _Optional[bytes] = ..., ended: _Optional[_Union[Ended, _Mapping]] = ..., flushed: _Optional[_Union[Flushed, _Mapping]] = ..., first_audio: _Optional[_Union[FirstAudio, _Mapping]] = ...) -> None: ...
+
+class FirstAudio(_message.Message):
+    __slots__ = ("first_audio_ms", "text_wait_ms", "queue_ms", "text_processing_ms", "synthesis_ms")
+    FIRST_AUDIO_MS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_WAIT_MS_FIELD_NUMBER: _ClassVar[int]
+    QUEUE_MS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_PROCESSING_MS_FIELD_NUMBER: _ClassVar[int]
+    SYNTHESIS_MS_FIELD_NUMBER: _ClassVar[int]
+    first_audio_ms: float
+    text_wait_ms: float
+    queue_ms: float
+    text_processing_ms: float
+    synthesis_ms: float
+    def __init__(self, first_audio_ms: _Optional[float] = ..., text_wait_ms: _Optional[float] = ..., queue_ms: _Optional[float] = ..., text_processing_ms: _Optional[float] = ..., synthesis_ms: _Optional[float] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ("voice", "model_version", "format")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from firstword.audio.encodings import Encoding
 from firstword.core import limits
-from firstword.core.events import Audio, Ended, Event, Flushed, Started, TimedSegment
+from firstword.core.events import Audio, Ended, Event, FirstAudio, Flushed, Started, TimedSegment
 from firstword.core.requests import Cancel, Finish, Flush, Request, Start
 from firstword.engines.engine import Voice
 from firstword.errors import FirstwordError
@@ -66,6 +66,8 @@ def write_event(utterance_id: str, event: Event) -> wire.SynthesizeResponse:
     match event:
         case Audio():
             response.audio = event.data
+            if event.first:
+                _write_first_audio(event.first, response.first_audio)
         case Started():
             started = response.started
             started.voice, started.model_version = event.voice.name, event.voice.model_version
@@ -119,13 +121,17 @@ def _write_ended(event: Ended) -> wire.Ended:
         tag_problems=[wire.TagProblem(**asdict(notice)) for notice in event.tag_problems],
         text_stall_ms=event.text_stall_seconds * 1000,
     )
-    if first := event.first_audio:
-        ended.first_audio_ms, ended.text_wait_ms = first.total * 1000, first.text_wait * 1000
-        ended.queue_ms, ended.synthesis_ms = first.queue * 1000, first.synthesis * 1000
-        ended.text_processing_ms = first.text_processing * 1000
+    if event.first_audio:
+        _write_first_audio(event.first_audio, ended)
     if event.error:
         ended.error_code, ended.error_message = event.error.status, str(event.error)
     return ended
+
+
+def _write_first_audio(first: FirstAudio, message: wire.Ended | wire.FirstAudio) -> None:
+    message.first_audio_ms, message.text_wait_ms = first.total * 1000, first.text_wait * 1000
+    message.queue_ms, message.synthesis_ms = first.queue * 1000, first.synthesis * 1000
+    message.text_processing_ms = first.text_processing * 1000
 
 
 def write_voice(voice: Voice) -> wire.Voice:

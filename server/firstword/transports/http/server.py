@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -15,11 +16,11 @@ from firstword.transports.http.origins import OriginGuard
 from firstword.transports.http.speech_request import SpeechRequest, read_request
 from firstword.transports.security import OPEN, Security
 
+PAGE_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 PLAYGROUND = {
-    "/": ("index.html", "text/html"),
-    "/playground.css": ("playground.css", "text/css"),
-    "/playground.js": ("playground.js", "text/javascript"),
-    "/player.js": ("player.js", "text/javascript"),
+    "/" + file.name.removesuffix("index.html"): file
+    for file in (resources.files("firstword.transports.http") / "playground").iterdir()
+    if file.name.rpartition(".")[2] in PAGE_TYPES
 }
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -54,7 +55,7 @@ class HttpTransport(HttpListener):
                 web.get("/v1/models/{id:.+}", _model),
                 *(web.get(path, handler) for path, handler in lists.items()),
                 web.get("/v1/synthesize", self._synthesize),
-                *(web.get(path, _page(*file)) for path, file in PLAYGROUND.items()),
+                *(web.get(path, _page(file)) for path, file in PLAYGROUND.items()),
             ]
         )
 
@@ -100,8 +101,8 @@ def _describe_model(name: str) -> dict[str, object]:
     return {"id": name, "object": "model", "created": 0, "owned_by": "firstword"}
 
 
-def _page(name: str, content_type: str) -> Handler:
-    text = (resources.files("firstword.transports.http") / "playground" / name).read_text("utf-8")
+def _page(file: Traversable) -> Handler:
+    text, content_type = file.read_text("utf-8"), PAGE_TYPES[file.name.rpartition(".")[2]]
 
     async def send(_: web.Request) -> web.Response:
         return web.Response(text=text, content_type=content_type, headers=PAGE_HEADERS)

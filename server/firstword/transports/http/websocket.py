@@ -59,7 +59,8 @@ async def _write(socket: web.WebSocketResponse, stream: Stream) -> None:
 
 
 def _json(utterance_id: str, event: Event) -> bytes:
-    if isinstance(event, Audio):  # The libraries would spend twice as long again on its base64.
+    # The libraries would spend twice as long again on its base64.
+    if isinstance(event, Audio) and not event.first:
         fields = json.dumps(utterance_id).encode(), base64.b64encode(event.data)
         return b'{"utterance_id": %b, "audio": "%b"}' % fields
     message = json_format.MessageToDict(
