@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,8 @@ from firstword.settings import Settings
 from firstword.text.lexicon import Lexicon
 from firstword.user_files import read_lexicon, read_text
 from firstword.voice_folders import open_folders
+
+log = logging.getLogger(__name__)
 
 Stamp = list[tuple[int, ...]]
 
@@ -42,6 +45,7 @@ class VoiceLoader:
         self._chosen = _Chosen()
         self.fetched: dict[str, LoadedVoice] = {}  # Those that clients asked for.
         self._in_service: list[LoadedVoice] = []
+        self._first_flags: dict[str, object] | None = None
         self._changing = asyncio.Lock()
 
     async def load(self) -> list[str]:
@@ -71,7 +75,10 @@ class VoiceLoader:
         if new := [voice for voice in loaded if voice not in self._in_service]:
             await warm_up(self._service, new)
         if phrases is not None:
-            await warm_phrases(self._service, voices, phrases)
+            try:
+                await warm_phrases(self._service, voices, phrases)
+            except FirstwordError as error:
+                raise FirstwordError(f"{self._settings.warm_phrases}, {error}") from None
         for old in self._in_service:
             if old not in loaded:  # It goes when its last utterance ends.
                 weakref.finalize(old, _return_memory_soon, asyncio.get_running_loop())
@@ -84,6 +91,8 @@ class VoiceLoader:
         settings = self._settings
         config = ConfigFile(settings.config) if settings.config else None
         presets = {preset.name: preset for preset in read_presets(config)} if config else {}
+        if config:
+            self._warn_of_changed_flags(config)
         lexicon = Lexicon(read_lexicon(settings.lexicon)) if settings.lexicon else None
         phrases = read_text(settings.warm_phrases).splitlines() if settings.warm_phrases else []
         named = [presets[n].voice or n if n in presets else n for n in settings.voices]
@@ -97,6 +106,13 @@ class VoiceLoader:
             check_preset(config, presets[name], loaded)
         default = settings.voices[0] if settings.voices[0] in presets else ""
         return _Chosen(voices, lexicon, list(presets.values()), default), phrases
+
+    def _warn_of_changed_flags(self, config: ConfigFile) -> None:
+        flags = {key: value for key, value in config.values.items() if key != "presets"}
+        if self._first_flags is None:
+            self._first_flags = flags
+        elif flags != self._first_flags:
+            log.warning("only the presets of %s are reloaded: restart for the rest", config.path)
 
     def _voice_of(
         self, preset: Preset, voices: dict[str, tuple[Stamp, LoadedVoice]], config: ConfigFile

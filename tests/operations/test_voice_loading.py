@@ -88,11 +88,12 @@ async def test_a_preset_is_a_voice_on_every_transport_and_is_reloaded(tmp_path, 
         live.server.reload.set()
         assert "line 2" in (await eventually(lambda: logged(caplog, "reload failed")))[0]["cause"]
         assert await post(voice="nova") == ("other", 1.5, "Howdy.")
-        config.write_text("[presets.nova]\nspeed = 0.5")
+        config.write_text("speed = 3\n[presets.nova]\nspeed = 0.5")
         live.server.reload.set()
         await eventually(lambda: logged(caplog, "reloaded"))
         assert await post(voice="nova") == ("fake", 0.5, "Hi.")
         assert await wyoming_voices(live) == ["fake", "nova"]
+        assert "restart for the rest" in caplog.text
     assert engines.loaded == ["fake", "other"]
 
 
@@ -112,6 +113,13 @@ async def test_a_preset_that_its_voice_cannot_honour_is_told_by_its_place(tmp_pa
     config.write_text('\n[presets.a]\nspeaker = "prudense"')
     with pytest.raises(FirstwordError, match=r"line 2: `presets.a` .* Did you mean `prudence`"):
         async with running(lambda *_: engine, config=config):
+            pass
+
+
+async def test_a_warm_phrase_that_cannot_be_said_is_told_by_its_line(tmp_path):
+    (tmp_path / "phrases.txt").write_text("One moment.\n\n这句话它读不出来。\n")
+    with pytest.raises(FirstwordError, match=r"phrases\.txt, line 3: none of the text"):
+        async with running(warm_phrases=tmp_path / "phrases.txt"):
             pass
 
 

@@ -5,9 +5,11 @@ import contextlib
 import socket
 import struct
 from collections.abc import AsyncGenerator, Callable
+from typing import TypeVar
 
 from aiohttp import HttpVersion11, web
 
+from firstword.audio.containers import FileWriter
 from firstword.audio.wav import wav_header
 from firstword.core.budget import Budget
 from firstword.core.events import Audio, Ended, TimedSegment
@@ -19,6 +21,7 @@ from firstword.transports.file_formats import WAV, FileFormat
 from firstword.transports.http.bodies import FileBody
 from firstword.transports.http.speech_request import RATE, SpeechRequest
 
+Result = TypeVar("Result")
 Parts = AsyncGenerator[TimedSegment | bytes | Ended]
 
 MOST_RANGES_IN_HEADER = 100  # Proxies refuse long headers.
@@ -47,17 +50,17 @@ async def speak(
 async def _parts(stream: Stream, file_format: FileFormat) -> Parts:
     """Segments and the file's bytes, then the end. A failure is raised."""
 
-    async def run(step: Callable[..., bytes], *pcm: bytes) -> bytes:
-        return await asyncio.to_thread(step, *pcm) if file_format.compression else step(*pcm)
+    async def run(step: Callable[..., Result], *given: object) -> Result:
+        return await asyncio.to_thread(step, *given) if file_format.compression else step(*given)
 
-    writer = None  # An encoder is large, so a request that is waiting its turn has none.
+    writer: FileWriter | None = None  # An encoder is large, so a waiting request has none.
     async for _, event in stream:
         if isinstance(event, TimedSegment):
             yield event
         elif isinstance(event, Ended) and event.error:
             raise event.error
         elif isinstance(event, Audio | Ended):
-            writer = writer or file_format.open(RATE)
+            writer = writer or await run(file_format.open, RATE)
             step = run(writer.write, event.data) if isinstance(event, Audio) else run(writer.close)
             if piece := await step:
                 yield piece
