@@ -111,8 +111,8 @@ async def test_a_request_that_is_never_finished_is_ended(monkeypatch):
     async with running(**EVERY_PORT) as live:
         async with peer(live.addresses["http"], SPEECH_HEAD % 100 + b"{") as (reader, _):
             assert b" 408 " in await reader.readline()
-        opening = b'{"type": "synthesize-start"}\n'
-        assert b"no text came" in await last_words(live.addresses["wyoming"], opening)
+        for opening in (b'{"type": "synthesize-start"}\n', b'{"type": "ping"}\n' + b" " * 99_000):
+            assert b"did not come" in await last_words(live.addresses["wyoming"], opening)
         assert (live.service.streams, live.service.budget.held) == (set(), 0)
 
 

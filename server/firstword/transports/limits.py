@@ -5,7 +5,7 @@ import resource
 from firstword.core.limits import STREAMS
 
 GREETING_SECONDS = 10.0  # For a new connection to make its first request, TLS included.
-BODY_SECONDS = 30.0  # For an HTTP request's body to arrive.
+BODY_SECONDS = 30.0  # For an HTTP request's body, or a large Wyoming event, to arrive.
 SILENT_SECONDS = 300.0  # For a Wyoming client to send a reply's next text, or to read its audio.
 IDLE_CONNECTIONS = 512  # On each port but gRPC's. The oldest makes way for a new one.
 BACKLOG = 1_024  # Connections that wait in the kernel meanwhile.

@@ -59,19 +59,12 @@ class Connection:
                 pass
 
     async def _read(self) -> None:
+        budget = self._service.budget
         while True:
+            seconds = limits.SILENT_SECONDS if self._streaming else None
             with contextlib.ExitStack() as held:
-                await self._handle(await self._next_event(held))
+                await self._handle(await read_event(self._reader, budget, held, seconds))
             await asyncio.sleep(0)  # Reading what is buffered never yields to other streams.
-
-    async def _next_event(self, held: contextlib.ExitStack) -> Event:
-        try:
-            async with asyncio.timeout(limits.SILENT_SECONDS if self._streaming else None):
-                return await read_event(self._reader, self._service.budget, held)
-        except TimeoutError:
-            raise FirstwordError(
-                f"no text came for {limits.SILENT_SECONDS:g} s: end a reply with synthesize-stop"
-            ) from None
 
     async def _handle(self, event: Event) -> None:
         if not self._streaming:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+from dataclasses import dataclass
 from typing import cast
 
 from wyoming.event import Event, async_read_event
@@ -15,41 +16,53 @@ from firstword.transports import limits
 
 BUFFER_BYTES = 1 << 16  # A connection's own. What an event needs beyond it is from the budget.
 TOO_LARGE = f"the limit on message size is {MESSAGE_BYTES:,} bytes: send the text in chunks"
+TOO_SLOW = "the next event did not come: send each whole, and end a reply with synthesize-stop"
 
 
+@dataclass
 class _BoundedReader:
     """The library reads as many bytes as a header claims, and takes a bad header for the end."""
 
-    def __init__(
-        self, reader: asyncio.StreamReader, budget: Budget, held: contextlib.ExitStack
-    ) -> None:
-        self._reader, self._budget, self._held = reader, budget, held
-        self._size = 0
+    reader: asyncio.StreamReader
+    budget: Budget
+    held: contextlib.ExitStack
+    deadline: asyncio.Timeout
+    size: int = 0
 
     async def readline(self) -> bytes:
         pieces: list[bytes] = []
         while True:
             try:
-                return b"".join([*pieces, await self._reader.readuntil()])
+                return b"".join([*pieces, await self.reader.readuntil()])
             except asyncio.LimitOverrunError as overrun:
                 pieces.append(await self.readexactly(overrun.consumed))
 
     async def readexactly(self, size: int) -> bytes:
-        self._size += size
-        if self._size > MESSAGE_BYTES:
+        before, self.size = self.size, self.size + size
+        if self.size > MESSAGE_BYTES:
             raise FirstwordError(TOO_LARGE)
-        if self._size > BUFFER_BYTES:
-            self._held.enter_context(self._budget.holding(size))
-        return await self._reader.readexactly(size)
+        if self.size <= BUFFER_BYTES:
+            return await self.reader.readexactly(size)
+        if before <= BUFFER_BYTES:
+            self.deadline.reschedule(asyncio.get_running_loop().time() + limits.BODY_SECONDS)
+        data = bytearray()
+        while len(data) < size:  # Only what has arrived is counted, since a claim costs nothing.
+            piece = await self.reader.readexactly(min(BUFFER_BYTES, size - len(data)))
+            self.held.enter_context(self.budget.holding(len(piece)))
+            data += piece
+        return bytes(data)
 
 
 async def read_event(
-    reader: asyncio.StreamReader, budget: Budget, held: contextlib.ExitStack
+    reader: asyncio.StreamReader, budget: Budget, held: contextlib.ExitStack, seconds: float | None
 ) -> Event:
     """It is in the budget until `held` closes. Raises EOFError once the client has gone."""
     try:
-        bounded = cast("asyncio.StreamReader", _BoundedReader(reader, budget, held))
-        event = await async_read_event(bounded)
+        async with asyncio.timeout(seconds) as deadline:
+            bounded = _BoundedReader(reader, budget, held, deadline)
+            event = await async_read_event(cast("asyncio.StreamReader", bounded))
+    except TimeoutError:
+        raise FirstwordError(TOO_SLOW) from None
     except (AttributeError, KeyError, TypeError, RecursionError):  # JSON of the wrong shape.
         event = None
     if event is None or not isinstance(event.data or {}, dict):
