@@ -1,6 +1,7 @@
 """One copy of each of Kokoro's networks, for all the voices on a server."""
 
 import functools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from firstword.engines.kokoro.predictor import SHIPPED, Predictor
 from firstword.engines.prepared import Prepared, prepare
 from firstword.runtimes.backends import PLAIN, Backend
 from firstword.runtimes.cpus import cpu_description
-from firstword.runtimes.memory import expect_tensors, trim_heaps
+from firstword.runtimes.memory import expect_tensors
 from firstword.runtimes.spare_cores import SpareCores
 
 BUILDER_VERSION = 7  # Raise it with any change to what is prepared.
@@ -24,8 +25,10 @@ PREPARE = "firstword.engines.kokoro.prepare"
 
 @functools.cache
 def prepared_graphs(cache_dir: Path) -> Prepared:
-    key, model = [BUILDER_VERSION, MODEL_SHA256], model_file(cache_dir)
-    return prepare(cache_dir, "kokoro", key, f"{PREPARE}:build_graphs", "Kokoro", model=model)
+    if not (cache_dir / "kokoro" / "model.onnx").exists():  # The builder checks its hash.
+        model_file(cache_dir)
+    key = [BUILDER_VERSION, MODEL_SHA256]
+    return prepare(cache_dir, "kokoro", key, f"{PREPARE}:build_graphs", "Kokoro", cache=cache_dir)
 
 
 def prepared_predictor(cache_dir: Path) -> Path:
@@ -54,9 +57,12 @@ class Networks:
         graphs, chooser = prepared_graphs(cache_dir), f"{PREPARE}:choose_backend"
         backend = without_int8(chosen_backend("kokoro", graphs, settings, chooser, cache=cache_dir))
         self.predictor = None if settings.exact else Predictor.load(prepared_predictor(cache_dir))
-        self.generator = load_generator(cache_dir, backend, streams=not settings.exact)
-        trim_heaps()
-        self.front = Front(graphs.folder, backend.plain)
+        with ThreadPoolExecutor(1) as beside:
+            front = beside.submit(Front, graphs.folder, backend.plain)
+            if backend.plain.records_shapes:  # A GPU records one network at a time.
+                front.result()
+            self.generator = load_generator(cache_dir, backend, streams=not settings.exact)
+        self.front = front.result()
         self.spare_cores = SpareCores()
         expect_tensors(LARGEST_TENSOR_BYTES)
 

@@ -35,8 +35,8 @@ MOST_ROUNDING_DB = 0.45  # Of log-mel difference, which leaves the predictor mos
 TIMED_VOICE, TIMED_PHONEMES = "af_heart", "jʊɹ tˈæksi ɪz wˈATɪŋ ˌWtsˈId."
 
 
-def build_graphs(folder: Path, model: str) -> dict[str, Any]:
-    weights = Weights(Path(model))
+def build_graphs(folder: Path, cache: str) -> dict[str, Any]:
+    weights = Weights(model_file(Path(cache)))
     for name, build in (
         ("text", build_text),
         ("prosody", build_prosody),
