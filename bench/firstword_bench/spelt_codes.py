@@ -6,6 +6,7 @@ Run as `python -m firstword_bench.spelt_codes`. Exits with 1 if a target is miss
 import random
 import re
 import string
+from typing import Any
 
 import av
 import click
@@ -42,7 +43,7 @@ def random_code(chance: random.Random) -> str:
             return code
 
 
-def over_the_phone(engine: Engine, text: str) -> Floats:
+def over_the_phone(engine: Engine[Any], text: str) -> Floats:
     cutter, pieces = Cutter("en-US"), []
     cutter.push(text)
     cutter.finish()
@@ -55,7 +56,7 @@ def over_the_phone(engine: Engine, text: str) -> Floats:
     decoder = av.CodecContext.create("pcm_mulaw", "r")
     decoder.sample_rate, decoder.layout = RATE, "mono"
     frames = decoder.decode(av.Packet(g711("pcm_mulaw", narrow)))
-    return np.concatenate([frame.to_ndarray()[0] for frame in frames]).astype(np.float32) / 32768
+    return (np.concatenate([frame.to_ndarray()[0] for frame in frames]) / 32768).astype(np.float32)
 
 
 def written_down(transcript: str) -> str:
@@ -64,7 +65,7 @@ def written_down(transcript: str) -> str:
     return "".join(_DIGITS.get(word, word) for word in words)
 
 
-def study(engine: Engine, form: str, codes: list[str], model: str) -> Findings:
+def study(engine: Engine[Any], form: str, codes: list[str], model: str) -> Findings:
     findings, misses = Findings(), []
     for code in codes:
         heard = whisper.transcribe(

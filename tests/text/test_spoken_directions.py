@@ -28,7 +28,7 @@ def words(text, language="en", lexicon=None):
 @pytest.mark.parametrize(
     ("language", "how", "written", "spoken"),
     [
-        ("en", "characters", "aB-7", "A, B, dash, seven"),
+        ("en", "characters", "aB-7", "A... B... dash... seven"),
         ("en", "digits", "1984", "one nine eight four"),
         ("en", "digits", "room 21", "room, two one"),
         (
@@ -46,7 +46,7 @@ def words(text, language="en", lexicon=None):
         ("en", 'date" format="my', "5-99", "May nineteen ninety-nine"),
         ("en-GB", 'date" format="md', "5/4", "the fourth of May"),
         ("en-GB", "date", "4/5/30", "the fourth of May, twenty thirty"),
-        ("de", "characters", "K7", "K, sieben"),
+        ("de", "characters", "K7", "K... sieben"),
         ("de", "cardinal", "1.984", "eintausendneunhundertvierundachtzig"),
         ("de", "ordinal", "3", "dritte"),
         ("fr", 'date" format="mdy', "05/01/2030", "premier mai deux mille trente"),

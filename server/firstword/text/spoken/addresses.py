@@ -17,7 +17,7 @@ _NO_DOMAIN = r"(?!(?:[a-zA-Z]|\d+)\.[a-z]\b|\d+\.[a-z]+\b(?<!\.com)(?<!\.cn)(?<!
 # Read as letters, where a phonemiser would make a word of them.
 _SPELLED = {"io", "us", "ca", "de", "au", "eu", "it", "edu", "ui", "os", "uk", "ai", "api"}
 _ONSET = (
-    r"(?:[bcfgps]l|[bcdfgkptvw]r|[cgkprstwz]h|s[ckmnptvw]|[dgkt]w|k[ln]|ps|ts|sch[lmnrw]?|s[cpt]r"
+    r"(?:[bcfgps]l|[bcdfgkptvw]r|[cgkprstwz]h|s[ckmnptvw]|[dgkt]w|k[ln]|ng|ps|ts|sch[lmnrw]?|s[cpt]r"
     r"|spl|squ?|[cpst]hr|chl|mc[a-z]|[a-z])"
 )
 _SAYABLE = re.compile(
@@ -60,7 +60,7 @@ def address_rules(
     host.add(rf"{_ADJACENT}(?:\.(?={_NAME}@|(?!{_SENTENCE})[A-Za-z0-9])|:(?=\d\d))")(
         marks_then(host)
     )
-    host.add(rf"{_ADJACENT}[-_+@](?=[A-Za-z0-9])")(marks_then(host))
+    host.add(rf"{_ADJACENT}(?:[_+@](?=[A-Za-z0-9])|-(?={_NAME}[.@]\w))")(marks_then(host))
     path.add(rf"{_ADJACENT}[-_+@:.\\%=~]{{1,3}}(?=[A-Za-z0-9])")(marks_then(path))
     for part in (host, path):
         part.add(rf"{_ADJACENT}/(?=[.~_@]?[A-Za-z0-9])")(marks_then(path))

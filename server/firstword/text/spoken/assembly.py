@@ -142,11 +142,14 @@ def _group(text: str, origins: list[int], readings: list[Reading], cjk: bool) ->
     for previous, reading in pairwise(readings):
         draft, gap = drafts[-1], text[previous.end : reading.start]
         mark = "" if gap == " " else _mark(gap, cjk)
+        if gap == " " and reading.rate < previous.rate:  # A pause sets off what is spelt.
+            mark = _mark(",", cjk)
         space = _space(text, previous, reading, mark, cjk)
         draft.spoken.append(mark)
         inseparable = origins[previous.end - 1] == origins[reading.start]
         if inseparable or (not mark and _same_word(text, previous, reading)):
-            draft.spoken += "-" if space and gap == "-" else space, reading.spoken
+            elided = gap == "'" and text[previous.end - 1].isalpha()  # As in "l'8 maggio".
+            draft.spoken += gap if space and (gap == "-" or elided) else space, reading.spoken
             draft.end, draft.last = reading.end, reading
             draft.rate = min(draft.rate, reading.rate)
         else:

@@ -335,4 +335,5 @@ def language_of(habits: Habits, rules: Rules, ordinal: str) -> Language:
         "ymd",
         write_date,
         comma="，",
+        letter_pause="，",
     )

@@ -73,7 +73,7 @@ def _characters(
     named = [(at, name(text[at])) for at in range(start, end) if not text[at].isspace()]
     spelt = [Reading(at, at + 1, spoken, rate=CODE_RATE) for at, spoken in named if spoken]
     for reading in spelt[:-1]:
-        yield reading._replace(spoken=reading.spoken + language.comma.strip(), ends_word=True)
+        yield reading._replace(spoken=reading.spoken + language.letter_pause, ends_word=True)
     yield from spelt[-1:]
 
 

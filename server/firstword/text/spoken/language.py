@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from firstword.text.spoken.rules import Reading
 from firstword.text.spoken.source import Source
 
-CODE_RATE = 0.9  # At which letters are spelt, so that they survive a telephone line.
+# Letters are spelt so as to survive a telephone line. After a mere comma, "G, E" runs together.
+CODE_RATE, LETTER_PAUSE = 0.9, "..."
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,3 +22,4 @@ class Language:
     date_order: str  # Such as "dmy".
     write_date: Callable[[datetime.date, str], str]  # With only those of its fields that are named.
     comma: str = ", "
+    letter_pause: str = LETTER_PAUSE

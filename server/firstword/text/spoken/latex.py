@@ -27,6 +27,7 @@ _DEEPEST = 40
 _PROSE = "\x00"  # Marks an item that is read as ordinary text.
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+"
 _TOKEN = re.compile(rf"{_NUMBER}|[A-Za-z]+|[^\W\da-zA-Zα-ωΑ-Ω_²³]+|[<>!]=|\S")
+_THOUSANDS = re.compile(r"\{,\}|(?<=\d)\\,(?=\d{3})")
 _TEXT = words("text textbf textit textrm mathrm mbox operatorname")
 _FONTS = words("mathbf mathit mathbb mathcal boldsymbol boxed underline bm cancel underbrace")
 _SILENT = words("left right big Big bigl bigr displaystyle limits hline nonumber , ; : ! &")
@@ -47,7 +48,7 @@ _BETWEEN_CJK = re.compile(f" +(?=[{HAN}{KANA}，])|(?<=[{HAN}{KANA}，]) +")
 
 def read_formula(source: str, language: Language, say: Callable[[str], str]) -> str:
     """`say` reads ordinary text."""
-    source = re.sub(r"(?<!\\)([%$])", r"\\\1", source.replace("{,}", ","))
+    source = re.sub(r"(?<!\\)([%$])", r"\\\1", _THOUSANDS.sub(",", source))
     source = re.sub(
         r"\\[()\[\]]|(?<=\\begin\{array\})\{[lcr| ]*\}|(?<=\\left)\.|(?<=\\right)\.", "", source
     )

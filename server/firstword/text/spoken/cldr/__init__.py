@@ -8,9 +8,9 @@ from firstword.text.spoken.answers import answer_rules
 from firstword.text.spoken.cldr.dates import dates
 from firstword.text.spoken.cldr.grammar import Grammar, Number
 from firstword.text.spoken.cldr.quantities import LETTER, quantities
-from firstword.text.spoken.language import Language
+from firstword.text.spoken.language import CODE_RATE, LETTER_PAUSE, Language
 from firstword.text.spoken.numerals import in_threes
-from firstword.text.spoken.rules import Found, Rules, Said, any_of
+from firstword.text.spoken.rules import Found, Part, Rules, Said, any_of
 from firstword.text.spoken.source import Source
 
 _END = r"(?![\w%°]|[.,:/]\d)"
@@ -68,7 +68,7 @@ def _abbreviations(grammar: Grammar) -> Rules:
         for form in (short.replace("_", " "), short.replace("_", "")):
             full |= {form: spoken, form[0].upper() + form[1:]: spoken}
     if full:
-        pattern = rf"(?<![\w.]){any_of(full)}(?:(?<=\.)|(?![\w'-]))"
+        pattern = rf"(?<![\w.]){any_of(full)}(?:(?<=\.)(?![a-z])|(?![\w'-]))"
         rules.add(pattern)(lambda found: grammar.abbreviation(found, full[found[0]]))
     return rules
 
@@ -107,7 +107,8 @@ def _codes(grammar: Grammar) -> Rules:
     def with_letters(found: Found) -> Said:
         if not found.follows(_CODE_CUE, 80):
             return None
-        return ", ".join(grammar.digits(c) if c.isdigit() else c for c in found[0])
+        names = (grammar.digits(c) if c.isdigit() else c for c in found[0])
+        return Part(f"{LETTER_PAUSE} ".join(names), rate=CODE_RATE)
 
     return rules
 

@@ -52,6 +52,7 @@ def dates(grammar: Grammar, read: Callable[[Source, int], str]) -> Rules:
     def without_year(found: Found) -> Said:
         return say(found, "", found[2] or found[3], found[1]) if found.follows(_SOME_DAYS) else None
 
+    @rules.add(rf"(?:(?<=\bkl\. )|(?<=\bkl )|(?<=\bklo )){_HOUR}\.([0-5]\d)()(?!\d)")  # Nordic.
     @rules.add(
         rf"{_HOUR}(?::|\.(?=\d\d{until}? ?{grammar.HOUR_MARK}(?!{LETTER})))([0-5]\d)"
         rf"(?::([0-5]\d)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?)?(?!\d|:\d)"

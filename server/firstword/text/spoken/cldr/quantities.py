@@ -39,7 +39,7 @@ def quantities(grammar: Grammar) -> Rules:
     currency = any_of(symbol for symbol, unit in symbols.items() if unit.isupper())
     # A Korean particle or a Thai word may touch a unit. Its dot is its own inside a sentence.
     unit = (
-        rf"(?!{grammar.NO_UNIT})(?P<unit>{any_of(symbols)}|° [CF])"
+        rf"(?!{grammar.NO_UNIT}|[A-Z]\d)(?P<unit>{any_of(symbols)}|° [CF])"
         rf"(?:(?<!{LETTER})|(?![^\W\d가-힣\u0e00-\u0e7f{HAN}]|['-][a-zа-я]))"
         r"(?!(?<=[\u0900-\u0e7f])[\u0900-\u0e7f])"
         rf"(?:/(?P<per>{any_of(symbols)}(?!{LETTER})|{LETTER}+))?"

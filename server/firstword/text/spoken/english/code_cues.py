@@ -31,7 +31,7 @@ _CODE_CUE = re.compile(
     rf"flight(?! (?:is|was|at|to|will)\b)|enter|{_NUMBERED}(?= ?(?:#|$))){_LINK}|#$"
     r"|\bflight\b.{0,8} (?-i:[A-Z][A-Z\d]) $|\bon (?-i:[A-Z]{2}) $"
     # "The code for your booking is", and a heading over the code.
-    rf"|\b{NAMES_CODE}(?:{_ASIDE}[^.!?\d\n]{{0,70}}"
+    rf"|\b{NAMES_CODE}(?:{_ASIDE}(?:[^.!?\d\n]|(?<=\b[MD][rs])\.|(?<=\bMrs)\.){{0,70}}"
     r"(?:\b(?:is|was|are|be|as|reads|use|(?:changed|set|updated) to)[:,]?|:)|\.)\s+$"
     rf"|\b{NAMES_CODE}\b[^.!?\d]{{0,50}}[.!] (?:It(?:'s| is)|Here it is|That's)[:,]? $"
     rf"|\b{NAMES_CODE}\b[^.!?\d]{{0,24}}"

@@ -11,7 +11,7 @@ from firstword.text.spoken.english.numbers import (
     spell,
     spell_code,
 )
-from firstword.text.spoken.language import CODE_RATE
+from firstword.text.spoken.language import CODE_RATE, LETTER_PAUSE
 from firstword.text.spoken.numerals import NUMBER
 from firstword.text.spoken.rules import Found, Part, Rules, Said
 
@@ -38,10 +38,21 @@ _REST = Rules()
 def _group(found: Found) -> Said:
     if found["group"] == "800" and found.precedes(_TOLL_FREE):
         return Part("eight hundred,", _REST, ends_word=True)
-    spoken, rate = spell_code(found["group"]), 1.0 if found["group"].isdigit() else CODE_RATE
     if found.precedes(_MORE):
-        return Part(f"{spoken},", _REST, ends_word=True, rate=rate)
-    return Part(spoken, rate=rate)
+        return Part(f"{spell_code(found['group'])},", _REST, ends_word=True)
+    return spell_code(found["group"])
+
+
+_MORE_LETTERS = re.compile(r"[A-Za-z\d]|-[A-Z\d]")
+_SPELT = Rules()
+
+
+@_SPELT.add(rf"-?{_GROUP}")
+def _spelt_group(found: Found) -> Said:
+    spoken = f"{LETTER_PAUSE} ".join(map(spell_code, found["group"]))
+    if found.precedes(_MORE_LETTERS):
+        return Part(spoken + LETTER_PAUSE, _SPELT, ends_word=True, rate=CODE_RATE)
+    return Part(spoken, rate=CODE_RATE)
 
 
 @FIRST_RULES.add(rf"(?<![\w.,-])(?=\d{{7}}|\d{{4}}[ -]\d{{4}}[ -]\d){_GROUP}")
@@ -55,6 +66,7 @@ FIRST_RULES.add(
 
 
 _WORD_IN_CODE = re.compile(r"[A-Z]{4,}\d{1,4}\b")
+_FLIGHT = re.compile(r"(?i)flight(?: number)?(?: is)?:? $")
 _OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?:is\W+)?$")
 
 
@@ -70,7 +82,15 @@ def _cued_with_letters(found: Found) -> Said:
         return None
     if _WORD_IN_CODE.fullmatch(code) and found.follows(_OFFER):
         return None  # "SAVE20" was chosen to be said.
-    return _group(found)
+    return _group(found) if found.follows(_FLIGHT) else _spelt_group(found)
+
+
+@FIRST_RULES.add(
+    r"(?<![\w.,-])(?=[A-Za-z\d]{0,32}?(?:\d[A-Za-z]{1,3}\d|[A-Za-z]\d{1,3}[A-Za-z]))"
+    rf"(?=[A-Za-z\d]{{5,40}}+(?![\w@]|[.:/]\w)){_GROUP}"
+)
+def _cued_in_lower_case(found: Found) -> Said:
+    return _spelt_group(found) if is_cued(found) else None
 
 
 _NAMED_AS = re.compile(r"(?i)(?:confirmation|booking|reference|locator|pnr)[a-z ]{0,12}(?: is|:) $")
@@ -106,10 +126,15 @@ def _toll_free(found: Found) -> Said:
     return f"one {'eight hundred' if found[0][2:] == '800' else digits(found[0][2:])}"
 
 
+_EQUALS, _EQUALS_NEXT = re.compile("= ?$"), re.compile(" ?=")
+
+
 @RULES.add(rf"\d++(?:-\d++){{1,7}}+{_END}")
 def _hyphenated(found: Found) -> Said:
     groups = found[0].split("-")
     if len(groups) > 2:
+        if found.follows(_EQUALS) or found.precedes(_EQUALS_NEXT):
+            return None
         short = all(len(group) <= 2 for group in groups)
         return " ".join(map(cardinal, groups)) if short else _in_groups(found[0])
     shape = tuple(map(len, groups))

@@ -26,7 +26,8 @@ _AFTER_EQUALS = re.compile(
 _MORE_TERMS = re.compile(r" ?\$?[\d.]+\)? ?[+*×÷] ?[\d($]| \$?[\d.]+ - \$?\d|[ \d.]+\) ?[/^²]")
 _TERM_BEFORE = re.compile(r"[\w)%²³] ?$")
 _TERM_AFTER = re.compile(
-    r" ?(?!(?:that|this|it|so|the|an?|and|but|which|you|we|I|just|not|no|easy|done)\b(?! ?[-+*/=]))"
+    r" ?(?!(?:that|this|it|so|the|an?|and|but|which|you|we|I|just|not|no|easy|done|"
+    r"both|all|see|in|for|as|or|about|now|here|there|they|very|well)\b(?! ?[-+*/=]))"
     r"[\w($€£√]"
 )
 _SPACE_BEFORE = re.compile(r"[ )]$")
@@ -108,7 +109,7 @@ def _dash(found: Found) -> Said:
 
 _LEFT = re.compile(r"(?<![\d:.,/-])(\d{1,9})(?:\.\d+)? $")
 _RIGHT = re.compile(
-    r" \$?(\d{1,9})(?![\d:/]|,\d| ?[AaPp]\.?[Mm])(?:\.\d+)?(?:[,.?)]|$| (?:is|to|gives))"
+    r" \$?(\d{1,9})(?![\d:/]|,\d| ?[AaPp]\.?[Mm])(?:\.\d+)?(?:[,.?)]|$| (?:is|to|gives|leaves|more|left))"
 )
 _SCORE = re.compile(
     r"(?i)\b(?:scor|w[oi]n|los[te]|beat|lead|led|tie|dr[ae]w|final|open|hours|from)"

@@ -35,7 +35,7 @@ class Dutch(Grammar):
     NEUTER = r"uur|jaar|pond|ons|glas|brood|procent|\w+je"
     SCALES = r"ml[nd]\.?|miljoen|miljard"
     HOUR_MARK = r"(?:uur|u\b)"
-    NO_UNIT = r"min \d"
+    NO_UNIT = r"min \d|t/m"
     WHOLE_DECIMALS = True
 
     def rules(self) -> Rules:

@@ -110,6 +110,10 @@ class Polish(Slavic):
                 self.time(found, int(found[1]), int(found[2])) if found.follows(_OCLOCK) else None
             )
 
+        @rules.add(r"(2[0-4]|1?\d)(?= (?:rano|wieczorem|w nocy|po południu))")
+        def hour(found: Found) -> Said:
+            return self.time(found, int(found[1]), 0)
+
         return rules
 
     def abbreviation(self, found: Found, full: str) -> str | None:

@@ -79,7 +79,7 @@ class Russian(Slavic):
         rules = Rules()
 
         def ordinal(value: int, form: str) -> str:
-            return self.cldr.numeral(value, f"ordinal-{form}")
+            return self.cldr.numeral(value, f"ordinal-{form}").replace("одна тысяча", "тысяча")
 
         @rules.add(r"(\d{1,4})-([ыиоау]?[йяеюмх]|о?го|о?му)\b")
         def with_ending(found: Found) -> Said:
