@@ -32,7 +32,8 @@ FORMS = {
     "tagged": 'Your code is <say-as interpret-as="characters">{}</say-as>.',
     "untagged": "Your confirmation code is {}.",
 }
-_DIGITS = {cardinal(digit).upper(): digit for digit in string.digits}
+_NAMES = {cardinal(digit).upper(): digit for digit in string.digits}
+_NAMES |= {"TO": "2", "FOR": "4", "YOU": "U", "OH": "O", "LETTER": ""}  # The same sounds.
 
 
 def random_code(chance: random.Random) -> str:
@@ -60,9 +61,9 @@ def over_the_phone(engine: Engine[Any], text: str) -> Floats:
 
 
 def written_down(transcript: str) -> str:
-    """What follows "is", with no marks, and with a digit for a digit's name."""
+    """What follows "is", with no marks, and with a character for its name."""
     words = re.findall(r"[A-Z\d]+", transcript.upper().partition(" IS")[2])
-    return "".join(_DIGITS.get(word, word) for word in words)
+    return "".join(_NAMES.get(word, word) for word in words)
 
 
 def study(engine: Engine[Any], form: str, codes: list[str], model: str) -> Findings:

@@ -63,9 +63,11 @@ def _characters(
 ) -> Iterator[Reading]:
     """Each character is a word, so that a listener's display can follow the spelling."""
 
+    special = language.among_digits if digits_of(text[start:end]) else {}
+
     def name(character: str) -> str:
         if character.isalnum():
-            return language.spell(character)
+            return special.get(character) or language.spell(character)
         known = language.names.get(f"address{character}") or language.names.get(character, "")
         return known if known and "{" not in known else say(character)
 

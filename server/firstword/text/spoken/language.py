@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from firstword.text.spoken.rules import Reading
 from firstword.text.spoken.source import Source
@@ -21,5 +21,6 @@ class Language:
     names: Mapping[str, str]
     date_order: str  # Such as "dmy".
     write_date: Callable[[datetime.date, str], str]  # With only those of its fields that are named.
+    among_digits: Mapping[str, str] = field(default_factory=dict)  # Letters that sound like one.
     comma: str = ", "
     letter_pause: str = LETTER_PAUSE

@@ -17,6 +17,7 @@ from firstword.text.spoken.english import (
     symbols,
 )
 from firstword.text.spoken.english.numbers import (
+    AMONG_DIGITS,
     COMMONWEALTH,
     cardinal,
     label,
@@ -91,4 +92,5 @@ def load(language: str, region: str) -> Language:
         _NAMES,
         "dmy" if day_first else "mdy",
         write_date,
+        AMONG_DIGITS,
     )

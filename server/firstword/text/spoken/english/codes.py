@@ -4,6 +4,7 @@ import re
 
 from firstword.text.spoken.english.code_cues import CALL_CUE, NAMES_CODE, is_cued
 from firstword.text.spoken.english.numbers import (
+    AMONG_DIGITS,
     cardinal,
     digits,
     in_pairs,
@@ -49,7 +50,7 @@ _SPELT = Rules()
 
 @_SPELT.add(rf"-?{_GROUP}")
 def _spelt_group(found: Found) -> Said:
-    spoken = f"{LETTER_PAUSE} ".join(map(spell_code, found["group"]))
+    spoken = f"{LETTER_PAUSE} ".join(AMONG_DIGITS.get(c) or spell_code(c) for c in found["group"])
     if found.precedes(_MORE_LETTERS):
         return Part(spoken + LETTER_PAUSE, _SPELT, ends_word=True, rate=CODE_RATE)
     return Part(spoken, rate=CODE_RATE)

@@ -109,7 +109,8 @@ def _dash(found: Found) -> Said:
 
 _LEFT = re.compile(r"(?<![\d:.,/-])(\d{1,9})(?:\.\d+)? $")
 _RIGHT = re.compile(
-    r" \$?(\d{1,9})(?![\d:/]|,\d| ?[AaPp]\.?[Mm])(?:\.\d+)?(?:[,.?)]|$| (?:is|to|gives|leaves|more|left))"
+    r" \$?(\d{1,9})(?![\d:/]|,\d| ?[AaPp]\.?[Mm])"
+    r"(?:\.\d+)?(?:[,.?)]|$| (?:is|to|gives|leaves|more|left))"
 )
 _SCORE = re.compile(
     r"(?i)\b(?:scor|w[oi]n|los[te]|beat|lead|led|tie|dr[ae]w|final|open|hours|from)"
