@@ -11,6 +11,8 @@ and writes nothing.
 import argparse
 import collections
 import csv
+import functools
+import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,17 +30,22 @@ from firstword.phonemes.lexicon import tidy_ipa
 from firstword.text.segments import Passage, Segment
 from firstword.text.spoken import speak
 
-OWN_WEIGHT = 3.0
+WEIGHTS = {"Wikipedia": 1.0, "own": 3.0, "swapped": 0.5}
+SWAPS = 5
 PENALTY = 0.25
 SMALLEST_WEIGHT = 0.1
 
 
 class Example(NamedTuple):
     source: str
-    segment: Segment
+    text: str
     word: str
     offset: int
     second: bool  # It has the second of its readings.
+
+    @property
+    def segment(self) -> Segment:
+        return spoken(self.text)
 
     def place(self, tokens: list[Token]) -> int | None:
         for place, token in enumerate(tokens):
@@ -48,6 +55,7 @@ class Example(NamedTuple):
         return None
 
 
+@functools.cache
 def spoken(text: str) -> Segment:
     return speak(Passage.whole(text), "en-US", None)
 
@@ -81,15 +89,33 @@ def wikipedia(folder: Path, known: Homographs) -> Iterator[Example]:
         for row in table(folder / "train" / f"{word}.tsv"):
             offset = len(row["sentence"].encode()[: int(row["start"])].decode(errors="ignore"))
             label = bool(homograph) and row["wordid"] == second
-            yield Example("Wikipedia", spoken(row["sentence"]), word, offset, label)
+            yield Example("Wikipedia", row["sentence"], word, offset, label)
 
 
 def own() -> Iterator[Example]:
     for line in Path(__file__).with_name("homograph_sentences.txt").read_text("utf-8").splitlines():
         for sentence in () if line.startswith("#") else line.split(" | "):
             (marked,) = re.finditer(r"([*_])(\w+)", sentence)
-            text = spoken(sentence.replace(marked[1], ""))
+            text = sentence.replace(marked[1], "")
             yield Example("own", text, marked[2].lower(), marked.start(), marked[1] == "*")
+
+
+def swapped(examples: list[Example], known: Homographs) -> Iterator[Example]:
+    """The own sentences with other nouns and verbs in them, so that grammar outweighs habit."""
+    draw = random.Random(0)
+    pairs = sorted({e.word for e in examples if (h := known.find(e.word)) and h.by_grammar})
+    for example in examples:
+        if example.source == "own" and example.word in pairs:
+            text, start = example.text, example.offset
+            alike = [word for word in pairs if _is_inflected(word) == _is_inflected(example.word)]
+            for word in draw.sample(alike, SWAPS):
+                written = word.title() if text[start].isupper() else word
+                other = text[:start] + written + text[start + len(example.word) :]
+                yield Example("swapped", other, word, start, example.second)
+
+
+def _is_inflected(word: str) -> bool:
+    return word.endswith("s") and not word.endswith("ss")
 
 
 def looks(example: Example, words: Words, known: Homographs) -> Iterator[tuple[Features, float]]:
@@ -98,7 +124,7 @@ def looks(example: Example, words: Words, known: Homographs) -> Iterator[tuple[F
     place, homograph = example.place(tokens), known.find(example.word)
     if place is None or not homograph:
         return
-    weight = OWN_WEIGHT if example.source == "own" else 1.0
+    weight = WEIGHTS[example.source]
     for ahead in LOOKS:
         found = homographs.features(homograph, Neighbours(example.segment, tokens, place), ahead)
         yield found, weight * (0.5 if ahead >= 2 else 0.2)
@@ -107,6 +133,7 @@ def looks(example: Example, words: Words, known: Homographs) -> Iterator[tuple[F
 
 
 def fit(examples: list[Example], words: Words, known: Homographs) -> dict[str, float]:
+    examples = [*examples, *swapped(examples, known)]
     rows = [
         (*look, example.second) for example in examples for look in looks(example, words, known)
     ]
@@ -147,7 +174,8 @@ def score(examples: list[Example], known: Homographs) -> None:
         if homograph and place is not None:
             wanted = homograph.readings[1].replace("ɾ", "T").replace("ʔ", "t")
             second = tokens[place].phonemes == wanted
-        right[example.source].append(second == example.second)
+        if homograph or example.source == "Wikipedia":
+            right[example.source].append(second == example.second)
     for source, marks in right.items():
         print(f"{source}: {sum(marks) / len(marks):.1%} of {len(marks)}")
 

@@ -38,7 +38,7 @@ def test_ids_are_the_published_tokenizers():
         ("it", "Adesso la pizza", "adˈɛSo la pˈiʦːa"),
         ("pt-BR", "Não, mais", "nˈɐ̃ʊ̃, mˈIs"),
         ("zh", "银行在哪里？请说：“是”。", "i↗nxa↗ŋ ʦai↘ na↗li↓? ʨʰi↓ŋ ʂwo→: “ʂɨ↘”."),
-        ("zh", "打开Bluetooth，用iPhone", "ta↓kʰai→ blˈutˌuθ, jʊ↘ŋ ˈI fˈOn"),
+        ("zh", "打开Bluetooth，用iPhone", "ta↓kʰai→ blu→tʰu↘θ, jʊ↘ŋ ai→ fou→n"),
         ("ja", "東京へ行きますか？", "toːkʲoː e ikʲi masɨ ka?"),
         ("ja", "三百、待って。「いい」", "sambʲakɯ, maʔte. “iː”"),
         ("ja", "Slackは23人", "slˈæk βa ɲiʥɨːsaɲɲiɴ"),
@@ -55,7 +55,7 @@ def test_each_word_owns_its_sounds_and_no_marks():
     result = read("Out of the box, yes.", "en-US")
     assert by_word(result, SYMBOLS) == ["ˈWt", "ʌv", "ðə", "bˈɑks", "jˈɛs"]
     assert spelt(result, SYMBOLS, NO_WORD) == "   , ."
-    assert by_word(read("用Zoom还款。", "zh"), SYMBOLS) == ["jʊ↘ŋ", "zˈum", "xwa↗n", "kʰwa↓n"]
+    assert by_word(read("用Zoom还款。", "zh"), SYMBOLS) == ["jʊ↘ŋ", "zu→m", "xwa↗n", "kʰwa↓n"]
     assert by_word(read("私は食べる", "ja"), SYMBOLS) == ["βataɕi", "βa", "ta", "be", "ɾɯ"]
 
 

@@ -1,5 +1,6 @@
 """espeak-ng, through the one copy that piper-tts holds behind its own lock."""
 
+import dataclasses
 import functools
 import logging
 import re
@@ -10,7 +11,8 @@ from piper import espeakbridge
 from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from firstword.errors import FirstwordError
-from firstword.languages import primary, region
+from firstword.languages import primary, region, script_runs, writes
+from firstword.text.segments import Segment
 
 # piper-tts logs the text that it cannot read.
 logging.getLogger("piper").setLevel(logging.CRITICAL + 1)
@@ -34,6 +36,17 @@ _ALIASES |= {f"en-{region}": "en" for region in ("au", "ie", "in", "nz", "za")}
 def as_plain_text(text: str) -> str:
     """Blank whatever a phonemiser would take for a command. Offsets stay as they were."""
     return _UNSAFE.sub(" ", text)
+
+
+def in_own_script(segment: Segment, language: str) -> tuple[Segment, set[int]]:
+    """Blanks the letters that would be dropped or called "Chinese letter", and names their words."""
+    text, unread = segment.spoken_form, set()
+    for start, end, script in script_runs(text):
+        if not writes(language, script):
+            text = text[:start] + " " * (end - start) + text[end:]
+            spans = ((word.spoken_start, word.spoken_end) for word in segment.words)
+            unread |= {i for i, (first, last) in enumerate(spans) if first < end and start < last}
+    return dataclasses.replace(segment, spoken_form=text), unread
 
 
 def voice_for(language: str) -> str:

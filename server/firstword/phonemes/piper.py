@@ -2,7 +2,6 @@
 
 import dataclasses
 import unicodedata
-from pathlib import Path
 
 from piper import PhonemeType, PiperConfig, PiperVoice
 from piper.const import BOS, EOS, PAD
@@ -29,7 +28,7 @@ _NEEDS = {
 
 
 class PiperPhonemiser:
-    def __init__(self, config: PiperConfig, language: str, _: Path | None = None) -> None:
+    def __init__(self, config: PiperConfig, language: str) -> None:
         self._config = config
         self._language = language
         self._own = espeak.text_half(config)
@@ -62,8 +61,11 @@ class PiperPhonemiser:
         language = language_to_read(segment.spoken_form, language or self._language, self._language)
         voice = self._voice(language)
         given, ignored = given_symbols(segment.words, self._spell)
+        foreign: set[int] = set()
+        if voice.config.phoneme_type == PhonemeType.ESPEAK:
+            segment, foreign = espeak.in_own_script(segment, language)
         reading = self._read(voice, segment, given)
-        unread = tuple(word for word in sorted(reading.unread) if not given[word])
+        unread = tuple(word for word in sorted(reading.unread | foreign) if not given[word])
         if GAPS.issuperset(self._known.intersection(reading.symbols)):
             return Transcription((), (), (), unread, reading.settled_words, ignored)
         ids, owners, symbols = zip(*self._with_padding(reading), strict=True)
@@ -83,7 +85,10 @@ class PiperPhonemiser:
 
     def _with_padding(self, reading: Reading) -> list[tuple[int, int, str]]:
         """Each id, with its owner and symbol. A pinyin voice pads syllables, not phonemes."""
-        ids_of, by_syllable = self._config.phoneme_id_map, self._config.phoneme_type == PhonemeType.PINYIN
+        ids_of, by_syllable = (
+            self._config.phoneme_id_map,
+            self._config.phoneme_type == PhonemeType.PINYIN,
+        )
         rows = [(id_, NO_WORD, "") for id_ in (*ids_of[BOS], *(() if by_syllable else ids_of[PAD]))]
         for place, (symbol, owner) in enumerate(zip(reading.symbols, reading.owners, strict=True)):
             if symbol in self._known:

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from firstword.phonemes import english
 from firstword.phonemes.english.accents import VOWELS, as_espeak
+from firstword.phonemes.english.function_words import CONSONANT_LETTERS
 from firstword.phonemes.ownership import GAPS
 from firstword.phonemes.piper_readers import (
     Part,
@@ -33,7 +34,6 @@ _SEQUELS = {
     "t": ("to", "the", "to be", "that", "there", "them", "than"),
     "w": ("was", "were", "we", "will", "with"),
 }
-_ANY_SEQUEL = ("you", _VOWEL)
 
 
 def read(voice: PiperVoice, segment: Segment, given: list[list[str]], spell: Spell) -> Reading:
@@ -69,7 +69,8 @@ def _unchanging(voice: PiperVoice, parts: list[Part], next_word: str) -> int:
     text, letter = "".join(part.text for part in parts), next_word[:1].lower()
     begun = letter.isascii() and letter.isalpha()
     sequels = _SEQUELS.get(letter, ()) if begun else (".", *itertools.chain(*_SEQUELS.values()))
-    readings = [phonemise(voice, f"{text} {sequel}") for sequel in (*sequels, *_ANY_SEQUEL)]
+    linked = () if next_word[:1] in CONSONANT_LETTERS else (_VOWEL,)
+    readings = [phonemise(voice, f"{text} {sequel}") for sequel in (*sequels, *linked, "you")]
     plain = [part._replace(symbols=[]) for part in parts]
     words = parts[-1].word + 1
     symbols, owners, *_ = read_parts(voice, [*plain, Part(f" {_CONSONANT}", words, [])])

@@ -8,7 +8,7 @@ from firstword.phonemes.english.words import Words
 
 # First letters that say how a word starts before the rest has come. The capitals are those whose
 # names start with a consonant too.
-_CONSONANTS, _VOWELS = frozenset("bcdfgjklmnpqrstvwyzBCDGJKPQTVWYZ"), frozenset("aiAI")
+CONSONANT_LETTERS, _VOWELS = frozenset("bcdfgjklmnpqrstvwyzBCDGJKPQTVWYZ"), frozenset("aiAI")
 _NUMBERS = frozenset(
     [
         "zero",
@@ -199,10 +199,11 @@ def _is_letter(around: Neighbours) -> bool:
     if around.token.text == "a":
         return around.is_last()
     before = around.before(1)
-    if before and before[0].kind is not Kind.MARK:
-        return not (len(before[0].text) > 1 and before[0].text.isupper()) or around.is_last()
+    shouted = before and len(before[0].text) > 1 and before[0].text.isupper()
+    if around.is_tied() or (before and before[0].kind is not Kind.MARK and not shouted):
+        return True
     following, _ = around.after(1)
-    if not following or following[0].kind in (Kind.HYPHEN, Kind.NUMBER):
+    if not following or following[0].kind is Kind.NUMBER:
         return True
     text = following[0].text
     if text in _NUMBERS:  # "A ten minute walk", but "A seven K".
@@ -214,7 +215,7 @@ def _is_letter(around: Neighbours) -> bool:
 
 def _vowel_follows(around: Neighbours, words: Words) -> bool:
     letter = around.next_letter()
-    if letter in _CONSONANTS or letter in _VOWELS:
+    if letter in CONSONANT_LETTERS or letter in _VOWELS:
         return letter in _VOWELS
     following = around.next_word()
     if not following:

@@ -19,7 +19,7 @@ from firstword.phonemes.english.words import Words, rows
 
 WEIGHTS = "homograph_weights.tsv"
 # How many tokens ahead each look takes in, and the log-odds at which it is the last.
-LOOKS = {0: 5.5, 1: 4.5, 2: 3.0, 5: 0.0}
+LOOKS = {0: 4.5, 1: 3.5, 2: 2.5, 5: 0.0}
 _BEHIND, _TAGGED_BEHIND = 12, 5
 # The lexicon has a second reading for these that is rare, or that no part of speech predicts.
 _ONE_READING = frozenset(
@@ -42,7 +42,14 @@ _ONE_READING = frozenset(
         "uptown",
     ]
 )
+_MODALS = frozenset(
+    "can could will would shall should may might must can't cannot couldn't won't wouldn't "
+    "shouldn't don't doesn't didn't Don't let's Let's please Please".split()
+)
+_DETERMINERS = frozenset({"the", "a", "an", "my", "your", "our", "their", "its", "every"})
+_BARE_VERBS = {"read": 0, "reread": 0, "lead": 0, "wound": 0, "row": 0, "tear": 1, "bow": 1}
 _CLITIC = re.compile(r"(?i)(?<=\w)(?=n't$|'(?:s|ve|re|ll|d|m)$)")
+_OPENERS = ("^", "then", "just", "simply", "please", "always", "never", "now")  # Of a command.
 _UNSEEN = "zzq"  # Stands for a word that has not come, or that is in another clause.
 _CLASSES = {
     "verb": ("VB", "VBP", "VBZ"),
@@ -100,12 +107,27 @@ class Homographs:
             return ""
         if word.endswith("'s"):
             return self._words.plural(homograph.readings[0])
+        if (certain := _by_word_before(homograph, around)) is not None:
+            return homograph.readings[certain]
         for ahead, sure in LOOKS.items():
             found = features(homograph, around, ahead)
             odds = sum(self._weights.get(name, 0.0) * value for name, value in found.items())
             if abs(odds) >= sure:
                 break
         return homograph.readings[odds > 0]
+
+
+def _by_word_before(homograph: Homograph, around: Neighbours) -> int | None:
+    """The reading, where grammar allows only one: "can close", "to read", "your record"."""
+    word, before = around.token.text, "".join(token.text for token in around.before(1))
+    after_modal = before in _MODALS or before.endswith("'ll")
+    if word in _BARE_VERBS and (after_modal or (before == "to" and word.endswith("read"))):
+        return _BARE_VERBS[word]
+    if not homograph.by_grammar or word in ("close", "dove"):  # "The close of day."
+        return 1 if after_modal and word == "close" else None
+    if before.lower() in _DETERMINERS and before != "A":
+        return 0
+    return 1 if after_modal else None
 
 
 def features(homograph: Homograph, around: Neighbours, ahead: int) -> Features:
@@ -138,6 +160,7 @@ def features(homograph: Homograph, around: Neighbours, ahead: int) -> Features:
         "k12": f"{kinds[0]} {kinds[1]}",
         "r1k2": f"{right[0]} {kinds[1]}",
         "t1s": f"{tags[-1]} {word.endswith('s')}",
+        "opens": f"{left[-1] in _OPENERS} {word.endswith('s')} {kinds[0]}",
         "k1s": f"{kinds[0]} {word.endswith('s')}",
         "cases": f"{case} {before[-1][0].isupper() if before else '^'} {after[:1] != right[:1]}",
         "has verb": f"{any(tag.startswith(('VB', 'MD')) for tag in tags)} {tags[-1]} {kinds[0]}",

@@ -112,6 +112,10 @@ class Neighbours:
         letter = words[index + 1].text[:1]
         return letter if letter.isascii() and letter.isalpha() else ""
 
+    def is_tied(self) -> bool:
+        """Whether a hyphen comes straight after it."""
+        return self._segment.spoken_form.startswith("-", self.token.end)
+
     def next_word(self) -> Token | None:
         """Past any quotation marks and brackets, unless a pause comes first."""
         for count in range(1, 4):

@@ -1,6 +1,5 @@
 """The sounds of one English word, where nothing around it matters."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -96,7 +95,7 @@ _SAYABLE = re.compile(
     f"(?:[AEIO]{_CODA}?(?=.{{4}}))?(?:{_ONSET}(?:[AEIOUY]|EE|OO|EA|AI){_CODA}?)+S?"
 )
 _PIECES = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_ENDINGS = re.compile(r"(.{3,}?)(?:e?s|e?d|ing)")
+_ENDINGS = re.compile(r"(.{3,}?)(?:e?s|ed|ing)")
 _CLITICS = {"ll": "ᵊl", "d": "d", "ve": "əv", "re": "əɹ"}
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 _UNACCENTED = str.maketrans(
@@ -104,7 +103,6 @@ _UNACCENTED = str.maketrans(
     | {"Æ": "Ae", "Œ": "Oe", "Ø": "O", "Ł": "L", "Đ": "D", "Þ": "Th", "ə": "a", "ħ": "h"}
 )
 _LONGEST_NUMBER = 15
-_LONGEST_WORD = 48
 
 
 class Pronunciation(NamedTuple):
@@ -128,11 +126,6 @@ class Words:
         self._own = {word: in_accent(sounds, british) for word, sounds in rows("words.tsv")}
         self._network = OOV(f"{ASSETS}/oov{'_gb' if british else ''}.onnx")
         self._network("warm")
-        self._cached = functools.lru_cache(maxsize=4096)(self._say)
-
-    def say(self, word: str) -> Pronunciation:
-        """For letters, with any apostrophes among them."""
-        return self._cached(word) if len(word) <= _LONGEST_WORD else self._say(word)
 
     def knows(self, word: str) -> bool:
         return word.lower() in self._own or word in self._lexicon.golds
@@ -150,14 +143,15 @@ class Words:
         parts = [digits] if whole else list(digits)
         return " ".join(self._lexicon.get_number(part, None, True)[0] for part in parts)
 
-    def _say(self, word: str) -> Pronunciation:
+    def say(self, word: str) -> Pronunciation:
+        """For letters, with any apostrophes among them."""
         if own := self._own.get(word) or self._own.get(word.lower()):
             return Pronunciation(own, special=True)
         if not word.isascii():
             plain = _unaccented(word)
             if known := self._lexicon.golds.get(word):
                 return Pronunciation(known if isinstance(known, str) else known["DEFAULT"])
-            return self._say(plain) if plain else Pronunciation("")
+            return self.say(plain) if plain else Pronunciation("")
         if len(word) == 1:
             return Pronunciation(self.letters(word))
         stem, _, ending = word.rpartition("'")
@@ -189,7 +183,7 @@ class Words:
         if word in _INITIALISMS:
             return Pronunciation(self.letters(word), special=True)
         if isinstance(listed, str) and word not in _SHORT_WORDS:
-            return Pronunciation(listed, special=len(word) > 2)
+            return Pronunciation(listed, special=True)
         if len(word) == 2:
             is_word = word in _SHORT_WORDS
         else:
@@ -198,7 +192,7 @@ class Words:
             is_word |= len(word) > 5 and bool(self._name(word))
         if is_word:
             return Pronunciation(apply_stress(self._ordinary(lower).phonemes, 2), special=True)
-        return Pronunciation(self.letters(word))
+        return Pronunciation(self.letters(word), special=True)
 
     def _ordinary(self, word: str) -> Pronunciation:
         lower = word.lower()
@@ -215,7 +209,8 @@ class Words:
         tag = "VB" if lower.endswith(("ed", "ing")) and not self.knows(word) else "XX"
         stress = None if word == lower else 0.5
         found = self._lexicon.get_word(word, tag, stress, Context(future_vowel=False))[0]
-        return Pronunciation(found or self._name(word) or self._guess(word))
+        is_name = word != lower and word.isalpha() and self.knows(word) and not self.gold.get(lower)
+        return Pronunciation(found or self._name(word) or self._guess(word), special=is_name)
 
     def _inflects(self, word: str) -> bool:
         found = _ENDINGS.fullmatch(word)

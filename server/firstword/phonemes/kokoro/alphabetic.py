@@ -33,6 +33,11 @@ def in_alphabet(voice: str, ipa: str) -> str:
 
 
 def read(voice: str, segment: Segment) -> list[Piece]:
+    segment, foreign = espeak.in_own_script(segment, voice)
+    return [*_read(voice, segment), *((None, word) for word in foreign)]
+
+
+def _read(voice: str, segment: Segment) -> list[Piece]:
     text, word_at = espeak.as_plain_text(segment.spoken_form), word_at_each_offset(segment)
     tokens = [
         ("".join(text[place] for place in places), word)

@@ -1,6 +1,6 @@
 """Kokoro's phonemes for Mandarin."""
 
-from firstword.phonemes import pinyin
+from firstword.phonemes import loanwords, pinyin
 from firstword.phonemes.kokoro.mixed import fill_in
 from firstword.phonemes.misaki import Piece
 from firstword.phonemes.pinyin_ipa import in_ipa
@@ -14,4 +14,4 @@ def read(segment: Segment) -> list[Piece]:
         for syllable in word:
             gap = " " if syllable is word[0] else ""
             native[syllable.offset] = gap + in_ipa(syllable.sound, syllable.tone)
-    return fill_in(segment, native)
+    return fill_in(segment, native, loanwords.with_accent)

@@ -1,7 +1,7 @@
 """Chinese or Japanese with the marks and English words between its characters."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from firstword.phonemes import english
 from firstword.phonemes.misaki import Piece
@@ -12,7 +12,9 @@ from firstword.text.segments import Segment
 _OPENING, _CLOSING = frozenset("(“"), frozenset(",.!?:;)”…—")
 
 
-def fill_in(segment: Segment, native: Sequence[str | None]) -> list[Piece]:
+def fill_in(
+    segment: Segment, native: Sequence[str | None], accent: Callable[[str], str] = str
+) -> list[Piece]:
     """`native` has each character's phonemes, or None where English is to read it."""
     text, word_at = segment.spoken_form, word_at_each_offset(segment)
     sounds: list[Piece] = []
@@ -29,7 +31,9 @@ def fill_in(segment: Segment, native: Sequence[str | None]) -> list[Piece]:
             if sound is None:
                 sounds.append((None, word))
             elif sound != " ":
-                sounds.append((sound if spaced or sound in _CLOSING else " " + sound, word))
+                sounds.append(
+                    (accent(sound) if spaced or sound in _CLOSING else " " + accent(sound), word)
+                )
                 spaced = sound in _OPENING
         if not spaced:
             sounds.append((" ", NO_WORD))
