@@ -27,7 +27,8 @@ Grill the sea bass/æs/. Turn up the bass/eɪs/.
 He wound/aʊ/ the clock. The wind/ɪn/ is cold.
 I used/st/ to live/ɪv/ there. A knife is used/zd/ to cut bread.
 Update your resume/mˌeɪ/ and resume/zˈuː?m$/ work.
-Your PIN/^pˈɪn/ and SIM/^sˈɪm/ need the/ðə/ RAM/^ɹˈæm/ turned OFF/^ˈɔ/ by the USA/^j/ LED/^ˌɛl/ team.
+Your PIN/^pˈɪn/ and SIM/^sˈɪm/ need the/ðə/ RAM/^ɹˈæm/ OFF/^ˈɔ/.
+Ask the USA/^j/ LED/^ˌɛl/ team.
 TURN IT/^ˌ?ɪt/ OFF, said IT/^ˌaɪt/ staff.
 A/^ɐ/ plan A/^ˈeɪ/ with vitamin A/^ˈeɪ/ pills. A/^ˈeɪ/ B C.
 Sean/^ʃ/ found an Airbnb/bˌiː?ˌɛnb/ near Yosemite/i$/ and bought Nike's/kiz/ shoes.

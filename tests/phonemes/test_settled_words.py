@@ -73,7 +73,7 @@ def test_a_word_waits_only_for_what_decides_it(text, settled):
     assert start.settled_words == settled
 
 
-REPLY = """The 8 new **records** use $3.50 a day, and I used to read about 12 in. of lead pipe. Go to
+REPLY = """The 8 new **records** use $3.50 a day, and I used to read about 12 in. of lead. Go to
 [the app](https://example.com) to close it (the one on the left) or the e.g. old API; I can — if
 you will — send the 2nd to a@b.org by 5 p.m. That is the A-7 code, the 11th 🎉 in a row!"""
 

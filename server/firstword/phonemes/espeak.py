@@ -39,7 +39,7 @@ def as_plain_text(text: str) -> str:
 
 
 def in_own_script(segment: Segment, language: str) -> tuple[Segment, set[int]]:
-    """Blanks the letters that would be dropped or called "Chinese letter", and names their words."""
+    """Blanks letters that would be dropped or called "Chinese letter", and names their words."""
     text, unread = segment.spoken_form, set()
     for start, end, script in script_runs(text):
         if not writes(language, script):

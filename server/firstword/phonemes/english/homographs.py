@@ -42,9 +42,9 @@ _ONE_READING = frozenset(
         "uptown",
     ]
 )
-_MODALS = frozenset(
-    "can could will would shall should may might must can't cannot couldn't won't wouldn't "
-    "shouldn't don't doesn't didn't Don't let's Let's please Please".split()
+_MODAL = re.compile(
+    "can(?:not)?|[cw]ould|should|will|shall|may|might|must|[Pp]lease|[Ll]et's|.+'ll"
+    "|(?:ca|wo|[cw]ould|should|[Dd]o|does|did)n't"
 )
 _DETERMINERS = frozenset({"the", "a", "an", "my", "your", "our", "their", "its", "every"})
 _BARE_VERBS = {"read": 0, "reread": 0, "lead": 0, "wound": 0, "row": 0, "tear": 1, "bow": 1}
@@ -120,7 +120,7 @@ class Homographs:
 def _by_word_before(homograph: Homograph, around: Neighbours) -> int | None:
     """The reading, where grammar allows only one: "can close", "to read", "your record"."""
     word, before = around.token.text, "".join(token.text for token in around.before(1))
-    after_modal = before in _MODALS or before.endswith("'ll")
+    after_modal = _MODAL.fullmatch(before)
     if word in _BARE_VERBS and (after_modal or (before == "to" and word.endswith("read"))):
         return _BARE_VERBS[word]
     if not homograph.by_grammar or word in ("close", "dove"):  # "The close of day."
