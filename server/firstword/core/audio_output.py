@@ -3,13 +3,13 @@
 import numpy as np
 
 from firstword.audio import Floats
-from firstword.audio.encodings import default_rate, make_encoder
+from firstword.audio.encodings import Encoding, default_rate, make_encoder
 from firstword.audio.pcm import Chunk
 from firstword.core import limits
 from firstword.core.events import Audio
 from firstword.core.requests import Start
 
-LONGEST_CHUNK_MS = 1000
+LONGEST_CHUNK_MS = 3000  # Under the megabyte that some WebSocket clients take, in any format.
 
 
 class AudioOutput:
@@ -19,7 +19,10 @@ class AudioOutput:
         self.rate = start.sample_rate_hz or default_rate(start.encoding, voice_rate)
         # Pacing tops the player up a third of its lead at a time, so that it never runs low.
         bounds = (LONGEST_CHUNK_MS, start.max_chunk_ms, start.max_lead_ms / 3)
-        self._encoder = make_encoder(start.encoding, self.rate, min(filter(None, bounds)))
+        longest_ms = min(filter(None, bounds))
+        self._encoder = make_encoder(start.encoding, self.rate, longest_ms)
+        # Up to this many seconds of messages may be sent as one. Opus packets never are.
+        self.joinable = 0.0 if start.encoding is Encoding.OPUS else longest_ms / 1000
         self.samples = self._encoded = 0
         # In seconds since the last sound: the silence so far, what is due should more speech
         # follow, and what tags have asked for.

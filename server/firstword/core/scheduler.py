@@ -130,9 +130,8 @@ class Scheduler(Generic[Stream]):
             backlog += demand.seconds
         return listeners[:urgent] + newcomers + listeners[urgent:]
 
-    @staticmethod
-    def _audio_seconds(demand: Demand, now: float, *, alone: bool) -> float:
-        if demand.first_audio:
+    def _audio_seconds(self, demand: Demand, now: float, *, alone: bool) -> float:
+        if demand.first_audio and not self._waiting:  # With a queue, small windows are a waste.
             return 0.0
         time = LEAD_SHARE * (demand.due - now - demand.plan_seconds)
         audio = max(time, STEP_SECONDS) / max(demand.costs.pace.at(now), 1e-4)

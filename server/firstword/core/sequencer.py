@@ -40,7 +40,8 @@ class Sequencer:
         self._router, self._cache, self._clock = Router(voices, start), cache, clock
         self.chosen = chosen = self._router.chosen
         self.output = AudioOutput(start, chosen.listed.sample_rate)
-        self.outbox = Outbox(Started(chosen.listed, start.encoding, self.output.rate))
+        started = Started(chosen.listed, start.encoding, self.output.rate)
+        self.outbox = Outbox(started, self.output.joinable)
         self.text = TextBuffer(
             chosen.delivery.language, plain=start.plain_text, lexicon=chosen.lexicon
         )
