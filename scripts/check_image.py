@@ -32,16 +32,8 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
 
 
-def instructions(dockerfile: str, target: str) -> list[tuple[str, str]]:
-    """Those of the target and the stages that it is built on."""
-    stages: dict[str, list[tuple[str, str]]] = {}
-    for word, rest in re.findall(r"^([A-Z]+) (.*)", dockerfile.replace("\\\n", ""), re.MULTILINE):
-        if word == "FROM":
-            parent, _, name = rest.split()
-            stages[name] = list(stages.get(parent, []))
-        else:
-            stages[name].append((word, rest))
-    return stages[target]
+def instructions(dockerfile: str) -> list[tuple[str, str]]:
+    return re.findall(r"^([A-Z]+) (.*)", dockerfile.replace("\\\n", ""), re.MULTILINE)
 
 
 class Image:
@@ -120,6 +112,7 @@ def speak(image: Image) -> None:
 def try_out(image: Image) -> None:
     root = image.root
     assert image.user.partition(":")[0] != "0"
+    assert not (root / "opt/firstword/bin/firstword-assistant").exists()
     run("ip", "link", "set", "lo", "up")
     run("mount", "-o", "remount,bind,ro", root)
     run("mount", "-t", "tmpfs", "tmpfs", f"{root}{image.declared['VOLUME']}")
@@ -160,7 +153,7 @@ def run_phase(phase: str, folder: Path) -> None:
     run("mount", "--bind", image.root, image.root)
     for name in ("dev", "sys"):
         run("mount", "--rbind", f"/{name}", image.root / name)
-    for word, rest in instructions((image.source / "Dockerfile").read_text(), "cpu"):
+    for word, rest in instructions((image.source / "Dockerfile").read_text()):
         image.follow(word, rest, build=phase == "build")
     if phase == "try":
         try_out(image)

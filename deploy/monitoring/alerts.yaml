@@ -8,7 +8,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is not serving: read its log."
 
-      # This time includes waiting for the LLM's first clause. A few utterances make no percentile.
+      # A pod that is deleted or never scheduled has no series at all, so the rule above is silent.
+      - alert: FirstwordAllGone
+        expr: absent(firstword_serving{job="firstword"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No replica is serving: look at the pods' events, and at Prometheus's targets."
+
+      # This time includes waiting for the LLM's first words. A few utterances make no percentile.
       - alert: FirstwordSlowFirstAudio
         expr: |
           histogram_quantile(0.95,
@@ -43,7 +51,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Over 5% of utterances stall: look for a slow LLM or throttled cores."
+          summary: "Over 5% of utterances stall: look for throttled cores, or add replicas."
 
       - alert: FirstwordEngineErrors
         expr: increase(firstword_errors_total{code="INTERNAL"}[10m]) > 0

@@ -1,4 +1,5 @@
-# Scrapes the Kubernetes pool. Mount the pool's secret at /etc/firstword.
+# Scrapes the Kubernetes pool. Mount the pool's secret at /etc/firstword, and give Prometheus
+# the service account in kubernetes/prometheus-rbac.yaml.
 global:
   scrape_interval: 15s
 rule_files: [alerts.yaml]

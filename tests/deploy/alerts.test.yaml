@@ -9,11 +9,22 @@ tests:
       - {series: 'firstword_serving{job="hung",instance="bad"}', values: 0x20}
       - {series: 'firstword_serving{job="firstword",instance="restarting"}', values: 1x17 0 0 0}
     promql_expr_test:
-      - expr: &firing count by (alertname, job, instance) (ALERTS{alertstate="firing"})
+      - expr: &firing count by (alertname, job, instance) (ALERTS{alertstate="firing",alertname!="FirstwordAllGone"})
         eval_time: 20m
         exp_samples:
           - {labels: '{alertname="FirstwordDown",job="firstword",instance="bad"}', value: 1}
           - {labels: '{alertname="FirstwordDown",job="hung",instance="bad"}', value: 1}
+
+  - name: every pod gone, but not while one is left or another comes soon
+    interval: 1m
+    input_series:
+      - {series: 'firstword_serving{job="firstword",instance="first"}', values: 1x3 stale}
+      - {series: 'firstword_serving{job="firstword",instance="second"}', values: 1x9 stale}
+      - {series: 'firstword_serving{job="firstword",instance="third"}', values: _x11 1x4 stale}
+    promql_expr_test:
+      - {expr: &gone 'count(ALERTS{alertstate="firing",alertname="FirstwordAllGone"})', eval_time: 8m}
+      - {expr: *gone, eval_time: 10m}
+      - {expr: *gone, eval_time: 20m, exp_samples: [{labels: '{}', value: 1}]}
 
   - name: slow first audio, but not from a few utterances
     interval: 1m

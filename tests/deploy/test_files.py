@@ -5,10 +5,13 @@ import os
 import re
 import signal
 import sys
+import tempfile
 import time
+import tomllib
 from pathlib import Path
 
 import pytest
+import yaml
 
 from firstword.cli import serve
 from tests.deploy.fleet import eventually
@@ -17,11 +20,60 @@ from tests.doc_examples import ROOT
 from tests.servers import Server
 
 COMPOSE = ("docker-compose", "-f", DEPLOY / "compose.yaml", "config", "--format", "json")
+DOCKERFILES = [ROOT / "Dockerfile", *DEPLOY.rglob("*Dockerfile")]
 NOT_FLAGS = {"FIRSTWORD_TOKEN", "FIRSTWORD_BIND", "FIRSTWORD_POOL"}  # The last two are HAProxy's.
 
 
-def test_the_dockerfile_lints():
-    assert run("hadolint", "Dockerfile") == ""
+def test_the_dockerfiles_lint():
+    assert run("hadolint", *DOCKERFILES) == ""
+
+
+def test_a_plain_build_has_no_step_for_the_gpu():
+    steps = re.sub("#.*", "", (ROOT / "Dockerfile").read_text())
+    assert not re.search("cuda|torch|nvidia", steps, re.IGNORECASE)
+
+
+def test_each_command_in_the_image_has_its_package():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    copied = re.findall("^!(.*)", (ROOT / ".dockerignore").read_text(), re.M)
+    for command, target in project["project"]["scripts"].items():
+        has_package = target.partition(".")[0] in {Path(path).name for path in copied}
+        for dockerfile in DOCKERFILES:
+            assert has_package or re.search(rf"rm \S*/{command}\s", dockerfile.read_text())
+
+
+def test_the_gpu_pod_can_write_to_a_cache_that_has_the_image_s_voices():
+    """kubectl merges the patch as the cluster would."""
+    folder = DEPLOY / "kubernetes"
+    patch = ("--patch-file", folder / "gpu.yaml", "--local", "-o", "yaml")
+    pool = next(yaml.safe_load_all((folder / "pool.yaml").read_text()))
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        yaml.dump(pool, file)
+        file.flush()
+        merged = yaml.safe_load(run("kubectl", "patch", "-f", file.name, *patch))
+    pod = merged["spec"]["template"]["spec"]
+    [server], [copier] = pod["containers"], pod["initContainers"]
+    cache = re.search(r"FIRSTWORD_CACHE_DIR=(\S+)", DOCKERFILES[0].read_text())[1]
+    mounts = {mount["mountPath"]: mount["name"] for mount in server["volumeMounts"]}
+    assert mounts.keys() == {"/tmp", cache}
+    assert {"name": mounts[cache], "emptyDir": {}} in pod["volumes"]
+    assert copier["command"][-2] == f"{cache}/."
+    assert copier["volumeMounts"] == [{"name": mounts[cache], "mountPath": copier["command"][-1]}]
+    assert copier["image"] == server["image"]
+    assert server["resources"]["limits"].keys() == {"cpu", "memory", "nvidia.com/gpu"}
+
+
+def test_prometheus_may_watch_what_it_discovers():
+    account, role, binding = yaml.safe_load_all(
+        (DEPLOY / "kubernetes/prometheus-rbac.yaml").read_text()
+    )
+    [job] = yaml.safe_load((DEPLOY / "monitoring/prometheus.yaml").read_text())["scrape_configs"]
+    [discovery], [rule] = job["kubernetes_sd_configs"], role["rules"]
+    assert discovery["namespaces"] == {"own_namespace": True}  # A Role reaches no further.
+    assert rule["resources"] == [discovery["role"] + "s"]
+    assert {"list", "watch"} <= set(rule["verbs"])
+    assert binding["roleRef"]["name"] == role["metadata"]["name"]
+    assert binding["subjects"][0]["name"] == account["metadata"]["name"]
 
 
 def test_the_shell_scripts_lint():
@@ -59,7 +111,7 @@ def test_haproxy_accepts_a_pool_found_by_dns():
 
 
 def test_every_variable_is_a_real_setting():
-    files = [ROOT / "Dockerfile", ROOT / "docs/deployment.md", *DEPLOY.rglob("*.*")]
+    files = [*DOCKERFILES, ROOT / "docs/deployment.md", *DEPLOY.rglob("*.*")]
     used = {name for path in files for name in re.findall(r"FIRSTWORD_[A-Z_]+", path.read_text())}
     assert used - NOT_FLAGS <= {option.envvar for option in serve.command.params}
 
