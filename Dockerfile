@@ -1,4 +1,4 @@
-# For a GPU, build deploy/cuda.Dockerfile on top of this. See docs/deployment.md.
+# For a GPU, build deploy/cuda.Dockerfile on top of this. See docs/running/deployment.md.
 FROM python:3.11-slim-bookworm AS cpu
 
 # Extras between commas, such as "zh,ja".

@@ -74,7 +74,7 @@ def run(folder, *flags, **env):
 
 def test_the_documented_command_answers_in_one_trace(server, peer, tmp_path):
     record(tmp_path / "question.wav", server, "What is the capital of France?")
-    _, *flags = shlex.split(doc_example("docs/assistant.md", "--input", "sh"))
+    _, *flags = shlex.split(doc_example("docs/guides/assistant.md", "--input", "sh"))
     otel = {"OTEL_EXPORTER_OTLP_ENDPOINT": peer.url, "OTEL_EXPORTER_OTLP_PROTOCOL": "http/protobuf"}
     printed = run(tmp_path, *flags, "--max-tokens", "10", **otel)
     assert re.match(r"You: What is the capital of France\?\nAssistant: .*Paris", printed)

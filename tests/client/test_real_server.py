@@ -15,9 +15,9 @@ TEXT = "Sure, it costs **$3.50** today. Dr. Li will call you at 9:30, if that su
     ("page", "containing", "printed"),
     [
         ("README.md", "Client(", ""),
-        ("docs/client.md", "how are you", "bytes: Hello there, how are you?"),
-        ("docs/client.md", "played_ms=700", "Heard: The"),
-        ("docs/client.md", "conversation(", "Let me look that up. It opens at nine."),
+        ("docs/guides/python-client.md", "how are you", "bytes: Hello there, how are you?"),
+        ("docs/guides/python-client.md", "played_ms=700", "Heard: The"),
+        ("docs/guides/python-client.md", "conversation(", "Let me look that up. It opens at nine."),
     ],
 )
 def test_documented_examples_run_cleanly(server, page, containing, printed):

@@ -244,7 +244,9 @@ def test_the_robot_example(server, speaker, capsys, monkeypatch):
 
 
 def test_the_documented_barge_in(server, speaker, capsys):
-    example = doc_example("docs/client.md", "Speaker", replace={"127.0.0.1:50051": server.address})
+    example = doc_example(
+        "docs/guides/python-client.md", "Speaker", replace={"127.0.0.1:50051": server.address}
+    )
     exec(example, {})
     heard = capsys.readouterr().out.removeprefix("Heard:").strip()
     assert "This sentence is far too long to be played".startswith(heard)

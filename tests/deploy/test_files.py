@@ -111,7 +111,7 @@ def test_haproxy_accepts_a_pool_found_by_dns():
 
 
 def test_every_variable_is_a_real_setting():
-    files = [*DOCKERFILES, ROOT / "docs/deployment.md", *DEPLOY.rglob("*.*")]
+    files = [*DOCKERFILES, ROOT / "docs/running/deployment.md", *DEPLOY.rglob("*.*")]
     used = {name for path in files for name in re.findall(r"FIRSTWORD_[A-Z_]+", path.read_text())}
     assert used - NOT_FLAGS <= {option.envvar for option in serve.command.params}
 

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from tests.doc_examples import doc_example
 
+PAGE = "docs/contributing/adding-an-engine.md"
 ENTRY_POINTS = "unruly = plain_piper:Unruly\n"
 
 
 def install_plugin(folder):
     """Makes `folder` fit for PYTHONPATH."""
-    example = doc_example("docs/engines.md", containing="class PlainPiper")
+    example = doc_example(PAGE, containing="class PlainPiper")
     unruly = Path(__file__).with_name("unruly.py").read_text()
     (folder / "plain_piper.py").write_text(f"{example}\n\n{unruly}")
-    (line,) = doc_example("docs/engines.md", "entry-points", "toml").splitlines()[1:]
+    (line,) = doc_example(PAGE, "entry-points", "toml").splitlines()[1:]
     info = folder / "plain_piper-1.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: plain-piper\nVersion: 1\n")

@@ -82,7 +82,7 @@ def test_a_bad_voice_file_is_explained(tmp_path, keys, message):
 
 
 def test_the_docs_voice_file_works_as_windows_saves_it(tmp_path):
-    text = doc_example("docs/engines.md", containing="anna.mp3", language="toml")
+    text = doc_example("docs/voices/hosted-engines.md", containing="anna.mp3", language="toml")
     (tmp_path / "anna.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     for name in "anna.mp3", "anna-whispering.flac":
         soundfile.write(tmp_path / name, tone(1, 16000), 16000)

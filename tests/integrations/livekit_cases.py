@@ -154,7 +154,7 @@ async def test_speech_starts_inside_the_first_sentence_and_is_measured():
 
 
 async def test_after_an_interruption_the_history_holds_what_was_heard():
-    session = documented("docs/livekit.md", "build_session")(
+    session = documented("docs/guides/livekit.md", "build_session")(
         vad=None, turn_handling={"turn_detection": "manual"}
     )
     output = Output()
@@ -185,7 +185,7 @@ async def test_in_a_session_each_token_reaches_the_server_before_the_next_is_wri
             yield token
             await eventually(lambda count=count: scripted.received("text") == TOKENS[:count])
 
-    session = documented("docs/livekit.md", "build_session", scripted.address)(
+    session = documented("docs/guides/livekit.md", "build_session", scripted.address)(
         vad=None, turn_handling={"turn_detection": "manual"}
     )
     session.output.audio = Output()

@@ -73,7 +73,9 @@ class Bot:
         self.output, self.context, self.errors = Output(), LLMContext(), []
         rest = [self.output, LLMAssistantAggregator(self.context)]
         if tts is None:
-            pipeline = documented("docs/pipecat.md", "build_pipeline")(IdentityFilter(), *rest)
+            pipeline = documented("docs/guides/pipecat.md", "build_pipeline")(
+                IdentityFilter(), *rest
+            )
         else:
             pipeline = Pipeline([tts, *rest])
         params = PipelineParams(audio_out_sample_rate=RATE, enable_metrics=True)

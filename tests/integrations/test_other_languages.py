@@ -1,4 +1,4 @@
-"""docs/other-languages.md, with each language's own gRPC library."""
+"""docs/guides/grpc-clients.md, with each language's own gRPC library."""
 
 import asyncio
 import base64
@@ -17,7 +17,7 @@ from tests.client.scripted_server import ScriptedServer
 from tests.doc_examples import ROOT, doc_example
 from tests.servers import clean_environment
 
-PAGE = "docs/other-languages.md"
+PAGE = "docs/guides/grpc-clients.md"
 NODE_CLIENT = ROOT / "clients" / "node"
 DEBIAN_GO_PATH = Path("/usr/share/gocode")
 

@@ -19,7 +19,7 @@ from tests.operations.support import ANY_PORT, eventually, logged, running
 SECRET = "Rumpelstiltskin"
 TEXT = f"{SECRET} is my name."
 CALLER, OTHER_CALLER, PARENT = "a1" * 16, "b2" * 16, "c3" * 8
-DOCS = Path(__file__).parents[2] / "docs/telemetry.md"
+DOCS = Path(__file__).parents[2] / "docs/running/telemetry.md"
 
 
 def traceparent(trace_id):

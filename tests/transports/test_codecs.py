@@ -96,6 +96,6 @@ def test_opus_packets_do_not_depend_on_how_audio_is_cut(rate, sizes):
 def test_the_example_in_the_docs(every_transport):
     addresses = {"127.0.0.1:50051": every_transport.address}
     names = {}
-    exec(doc_example("docs/audio-formats.md", replace=addresses), names)
+    exec(doc_example("docs/reference/audio-formats.md", replace=addresses), names)
     assert 0 < max(map(len, names["payloads"])) <= 160
     assert np.abs(decode_opus(names["packets"])).max() > 0.1

@@ -237,7 +237,9 @@ async def test_the_websocket_speaks_the_contract(every_transport, url):
 def test_the_examples_in_the_docs(url, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     address = {"http://127.0.0.1:8000": url}
-    exec(doc_example("docs/http.md", replace=address), {})
-    subprocess.run(doc_example("docs/http.md", "curl", "sh", address), shell=True, check=True)
+    exec(doc_example("docs/guides/openai-api.md", replace=address), {})
+    subprocess.run(
+        doc_example("docs/guides/openai-api.md", "curl", "sh", address), shell=True, check=True
+    )
     for name in ("reply.wav", "reply.mp3"):
         assert abs(decode_file((tmp_path / name).read_bytes())[0]).max() > 0.1

@@ -245,5 +245,5 @@ async def test_discovery_announces_and_withdraws(monkeypatch):
 
 def test_the_example_in_the_docs(every_transport, capsys):
     address = {"127.0.0.1:10200": every_transport.serving["wyoming"]}
-    exec(doc_example("docs/home-assistant.md", replace=address), {})
+    exec(doc_example("docs/guides/home-assistant.md", replace=address), {})
     assert 1 < float(capsys.readouterr().out.split()[0]) < 4

@@ -42,7 +42,7 @@ PATH = click.Path(path_type=Path)
 )
 @click.option("--peers", type=PATH, default=".venv-peers", help="The peers' environment.")
 @click.option("--json", "results_file", type=PATH, default="build/bench.json")
-@click.option("--plot", type=PATH, default="docs/first-audio.png")
+@click.option("--plot", type=PATH, default="docs/images/first-audio.png")
 def main(parts: tuple[str, ...], replies: int | None, plot: Path, **settings: Any) -> None:
     """Runs PARTS, or all of them. The JSON file keeps the parts of earlier runs like this one."""
     lab = Lab(PARTS, texts=read_replies()[:replies], **settings)
