@@ -47,11 +47,11 @@ _SPOKEN = _readings(
     "划hua2 粘zhan1 劲jin4 差cha4 切qie1 量liang2 待dai1 系ji4 处chu3 削xiao1 "
     "炸zha2 拧ning3 折zhe2 卷juan3 挣zheng4 缝feng2 扛kang2 称cheng1 累lei4 咽yan4 "
     "弄nong4 薄bao2 抹mo3 扫sao3 钻zuan1 夹jia1 涨zhang3 露lou4 吓xia4 扎zha1 "
-    "晃huang4 乐le4 传chuan2 圈quan1 冲chong1 担dan1 长chang2 著zhe5 曲qu3 搁ge1 "
+    "晃huang4 乐le4 传chuan2 圈quan1 冲chong1 担dan1 长chang2 曲qu3 搁ge1 "
     "刨pao2 掺chan1 揣chuai1 剥bao1 熬ao2 舍she3 尽jin3 漂piao1 咳ke2 数shu3 "
     "嚼jiao2 扒ba1 捋lv3 混hun4 壳ke2"
 )
-_IN_FOREIGN_NAMES = _readings("塞sai4 佛fo2 勒le4 什shi2")
+_IN_FOREIGN_NAMES = _readings("塞sai4 佛fo2 勒le4 什shi2 切qie1")
 _SURNAMES = _readings(
     "曾zeng1 肖xiao1 单shan4 解xie4 仇qiu2 区ou1 查zha1 朴piao2 任ren2 华hua4 "
     "盖ge3 乐yue4 缪miao4 覃qin2 翟zhai2 燕yan1 纪ji3 宁ning4 卜bu3 曲qu1 "
@@ -186,10 +186,17 @@ RULES = {
         Rule("shu4", before=r"[^请来再先始一我你他她\W]"),
         Rule("shu4", after="[十百千万年月日天次个名位]"),
     ),
+    "处": (Rule("chu4", before=_COUNT),),
+    "卷": (Rule("juan4", before=_COUNT),),
+    "率": (Rule("shuai4", after="[部军兵队团众师]"),),
     "缝": (Rule("feng4", before="[门条道裂墙窗个]"),),
     "发": (Rule("fa4", before="[长短卷直白黑金染脱掉护洗]"),),
 }
-RULES["著"] = RULES["着"]
+RULES["著"] = (  # Traditional text has it for 着 too.
+    Rule("zhu4", after="[有书作名述称录于]"),
+    *RULES["着"],
+    Rule("zhe5", before="(?<![所编合原专巨名论撰译])", tag_before="v"),
+)
 _CONTEXT = 8
 _NAME_TAGS = ("nr", "ns")
 # 得 between a verb and its result, where the dictionaries see 得到 or 得出.
@@ -198,10 +205,11 @@ _SURNAME = re.compile(
     "(?<=姓)(?<!百姓).|.(?=先生|女士|小姐|[老律]师|医生|教授|经理|同学|师傅|主任|阿姨|博士|警官)"
 )
 _CONVERSATION = re.compile(
-    "[我你您咱吧吗呢啊呀]|^[请别先再把]|一下|有点|太.+了|^[^于其该之等及与由以为年·、《（]{,10}$"
+    "我(?!国)|[你您咱吧吗呢啊呀]|^(?:[请把]|别(?![名称])|先(?![后生])|再(?![次度]))|一下|有点|太.+了"
 )
+_SHORT_AND_PLAIN = re.compile("[^于其该之等及与由以为年亦即或属·、《（0-9]{,10}")
 _AS_VERB = re.compile(
-    ".(?:[了着好进住]|[一两几][个点下杯碗把]|[个点些]|[起出上下][来去])|(?<=[他她它很别])"
+    ".(?:[了着好进住个点些]|[一两几][个点下杯碗把]|[起出上下][来去])|(?<=[他她它很别没真])(?<!其他)"
 )
 
 
@@ -222,7 +230,10 @@ def by_context(clause: str, place: int, tags: Tags) -> str:
         if rule.holds(before, after, tags):
             return rule.reading
     if character in _SPOKEN:
+        # At the end of a clause it is more likely a noun, and beside a name, part of the name.
+        brief = after[:1].isalnum() and _SHORT_AND_PLAIN.fullmatch(clause)
         near_name = any(tag.startswith(_NAME_TAGS) for tag in tags)
-        if _AS_VERB.match(clause, place) or (_CONVERSATION.search(clause) and not near_name):
+        spoken = (brief or _CONVERSATION.search(clause)) and not near_name
+        if spoken or _AS_VERB.match(clause, place):
             return _SPOKEN[character]
     return _ALONE.get(character, "")
