@@ -57,7 +57,8 @@ def over_the_phone(engine: Engine[Any], text: str) -> Floats:
     decoder = av.CodecContext.create("pcm_mulaw", "r")
     decoder.sample_rate, decoder.layout = RATE, "mono"
     frames = decoder.decode(av.Packet(g711("pcm_mulaw", narrow)))
-    return (np.concatenate([frame.to_ndarray()[0] for frame in frames]) / 32768).astype(np.float32)
+    pcm = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    return np.asarray(pcm / 32768, np.float32)
 
 
 def written_down(transcript: str) -> str:

@@ -79,8 +79,10 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     ],
 )
 def test_an_error_names_its_line(line, fault):
-    with pytest.raises(FirstwordError, match=f"line 3 .*{fault}"):
-        Lexicon.parse(f"a = b\n\n{line}\n")
+    with pytest.raises(FirstwordError, match=f"line 3 .*{fault}") as error:
+        Lexicon.parse(f"secret = b\x0c\r\n\n{line}\n")
+    assert "secret" not in str(error.value)
+    assert line not in str(error.value)
 
 
 def test_entries_are_checked():

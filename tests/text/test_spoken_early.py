@@ -5,9 +5,11 @@ import random
 
 import pytest
 
+from firstword.text.cutter import Cutter
 from firstword.text.lexicon import Lexicon
 from firstword.text.segments import Ending, Passage
 from firstword.text.spoken import speak
+from tests.text.cutting import cut, drain
 from tests.text.test_spoken_cases import CASES
 from tests.text.test_spoken_readings import READINGS
 from tests.text.test_spoken_words import PIECES
@@ -97,3 +99,25 @@ def test_settled_words_begin_the_whole_for_replies():
     for language, written, _ in CASES:
         if language == "en":
             check_every_prefix(written.replace("⏎", " "), language)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The shelf is 12 in. wide and **very** light",
+        "Your account number 4155550132 is with maria.garcia@example.com now",
+        'Pay <prosody rate="slow">$5 million</prosody> to <sub alias="Acme">ACM</sub> by May 5 ok',
+        "Use Acme Cloud <spell>K7O</spell> or Acme Cloud Pro with \\(x^2\\) in it",
+    ],
+)
+def test_what_the_cutter_shows_early_is_read_as_in_the_end(text):
+    whole = [w for passage in cut([text]) for w in readings(speak(passage, "en", LEXICON))]
+    cutter, early = Cutter("en"), []
+    for character in text:
+        cutter.push(character)
+        assert not drain(cutter)
+        if passage := cutter.peek():
+            segment = speak(passage, "en", LEXICON)
+            early = readings(segment)[: segment.settled_words]
+            assert unpunctuated(early) == unpunctuated(whole[: len(early)])
+    assert len(early) >= len(whole) - 3

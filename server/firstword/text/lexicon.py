@@ -15,6 +15,7 @@ MAX_TEXT_LENGTH = 100
 MAX_READING_LENGTH = 400
 
 _FORMAT = 'write "text = respelling" or "text = /phonemes/"'
+_LINE_END = re.compile(r"\r\n?|\n")  # As an editor counts lines, which `splitlines` does not.
 _COMMENT = re.compile(r"^\s*#|\s#(?:\s|$)")
 # A match may not end or start here, in the middle of "don't" or "3.5". A possessive may follow.
 _INSIDE = re.compile(r"(?<=\w)'(?![sS]\b)[a-zA-Z]|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=\w')[stST]\b")
@@ -46,7 +47,7 @@ class Lexicon:
                 node = self._edges.setdefault((node, token), len(self._edges) + 1)
             self._entries[node] = entry
         self._branches = {node for node, _ in self._edges}
-        self._tokens = sorted({token for _, token in self._edges})
+        self._vocabulary = sorted({token for _, token in self._edges})
         below: tuple[Lexicon, ...] = fallback._layers if fallback else ()
         self._below = below
 
@@ -82,8 +83,8 @@ class Lexicon:
         node = _ROOT
         for token, end in _tokens(text, start):
             if end == len(text) and token:  # It may grow, and its last letter gain an accent.
-                nearest = bisect.bisect_left(self._tokens, stem := token[:-1] or token)
-                return any(t.startswith(stem) for t in self._tokens[nearest : nearest + 1])
+                nearest = bisect.bisect_left(self._vocabulary, stem := token[:-1] or token)
+                return any(t.startswith(stem) for t in self._vocabulary[nearest : nearest + 1])
             if not (node := self._edges.get((node, token), _ROOT)):
                 return False
             if node in self._entries and _MAY_GO_ON.fullmatch(text, end):
@@ -136,7 +137,7 @@ def _fault(entry: Entry) -> str:
 
 
 def parse_entries(source: str) -> Iterator[Entry]:
-    for number, whole in enumerate(source.splitlines(), 1):
+    for number, whole in enumerate(_LINE_END.split(source), 1):
         line = _COMMENT.split(whole, maxsplit=1)[0].replace("＝", "=").strip()
         if not line:
             continue

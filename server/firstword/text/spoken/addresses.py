@@ -17,7 +17,7 @@ _NO_DOMAIN = r"(?!(?:[a-zA-Z]|\d+)\.[a-z]\b|\d+\.[a-z]+\b(?<!\.com)(?<!\.cn)(?<!
 # Read as letters, where a phonemiser would make a word of them.
 _SPELLED = {"io", "us", "ca", "de", "au", "eu", "it", "edu", "ui", "os", "uk", "ai", "api"}
 _ONSET = (
-    r"(?:[bcfgps]l|[bcdfgkptvw]r|[cgkprstwz]h|s[ckmnptvw]|[dgkt]w|k[ln]|ng|ps|ts|sch[lmnrw]?|s[cpt]r"
+    r"(?:[bcfgps]l|[bcdfgkptvw]r|[cgkprstwz]h|s[ckmnptvw]|[dgkt]w|k[ln]|ng|js(?=on)|ps|ts|sch[lmnrw]?|s[cpt]r"
     r"|spl|squ?|[cpst]hr|chl|mc[a-z]|[a-z])"
 )
 _SAYABLE = re.compile(

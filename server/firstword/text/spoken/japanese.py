@@ -2,8 +2,8 @@
 
 import re
 
-from firstword.text.spoken import cjk
-from firstword.text.spoken.cjk import END
+from firstword.text.spoken.cjk.habits import END, Habits
+from firstword.text.spoken.cjk.mixed import language_of
 from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import is_digit_string, spell_out
 from firstword.text.spoken.rules import Found, Rules, Said, table, words
@@ -41,7 +41,7 @@ def _measure(found: Found, amount: str, unit: str, per: str) -> str:
     return f"{said}毎{per.removesuffix('間')}" if per else said
 
 
-_LANGUAGE = cjk.Habits(
+_LANGUAGE = Habits(
     code="ja",
     cardinal=_cardinal,
     digits=_digits,
@@ -119,7 +119,4 @@ def _postcode(found: Found) -> Said:
 
 
 def load(language: str, region: str) -> Language:
-    rules = Rules(
-        cjk.dates_and_codes(_LANGUAGE), _RULES, cjk.quantities(_LANGUAGE), cjk.symbols(_LANGUAGE)
-    )
-    return cjk.language_of(_LANGUAGE, rules, "{}番目")
+    return language_of(_LANGUAGE, _RULES, Rules(), "{}番目")

@@ -2,8 +2,8 @@
 
 import re
 
-from firstword.text.spoken import cjk
-from firstword.text.spoken.cjk import DASH, END
+from firstword.text.spoken.cjk.habits import DASH, END, Habits
+from firstword.text.spoken.cjk.mixed import language_of
 from firstword.text.spoken.language import Language
 from firstword.text.spoken.numerals import NUMBER, is_digit_string, spell_out
 from firstword.text.spoken.rules import Found, Rules, Said, table
@@ -60,7 +60,7 @@ _MEASURE_WORDS = (
     "|年(?![级級])|小时|小時|分|公[里斤顷升分]|[厘毫纳]米|毫[升克秒安]|平[方米]|立方|"
     "英[里尺寸镑]|[美欧日港]元|星期|[大小汤茶][勺匙杯碗块]|摄氏度"
 )
-_LANGUAGE = cjk.Habits(
+_LANGUAGE = Habits(
     code="zh",
     cardinal=_cardinal,
     digits=_digits,
@@ -235,11 +235,4 @@ _LAST_RULES.say(r"(?<=\d)\+(?![ ]?[\d(a-z])", "多")
 
 
 def load(language: str, region: str) -> Language:
-    rules = Rules(
-        cjk.dates_and_codes(_LANGUAGE),
-        _RULES,
-        cjk.quantities(_LANGUAGE),
-        _LAST_RULES,
-        cjk.symbols(_LANGUAGE),
-    )
-    return cjk.language_of(_LANGUAGE, rules, "第{}")
+    return language_of(_LANGUAGE, _RULES, _LAST_RULES, "第{}")

@@ -27,7 +27,7 @@ class Source:
         self.decided = min(self.decided, position)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=2048)
 def end_detector(*patterns: str) -> regex.Pattern[str]:
     """Never matches whole, and matches partially if trying any pattern reaches the text's end."""
     probes = (_PEEKS.sub(_after_a_look, _GROUP_NAME.sub("(", pattern)) for pattern in patterns)

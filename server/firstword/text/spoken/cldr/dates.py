@@ -79,6 +79,15 @@ def dates(grammar: Grammar, read: Callable[[Source, int], str]) -> Rules:
     def short_month(found: Found) -> Said:
         return short_months[found[1]] if found.follows(after_day) else None
 
+    weekdays = {short.lower(): name for short, name in short_days.items()}
+    weekday = rf"((?i:{any_of(weekdays)}))(?!{LETTER})"
+
+    @rules.add(rf"{weekday}\.? ?[-–] ?{weekday}(?:\.(?= \d|:))?")
+    def days(found: Found) -> Said:
+        first, last = (weekdays.get(found[n].lower(), found[n]) for n in (1, 2))
+        joint = "-" if "from" in grammar.names else grammar.names.get("to", "-")  # No cases here.
+        return f"{first} {joint} {last}" if first != last else None
+
     @rules.add(rf"({any_of(short_days)})(?!{LETTER})\.?")
     def short_day(found: Found) -> Said:
         return short_days[found[1]] if found.precedes(before_day) else None

@@ -71,7 +71,9 @@ def _negative(found: Found) -> Said:
     return None if found[0] == "–" and found.follows(_AMOUNT_BEFORE) else "minus"
 
 
-_RELATION = re.compile(r"(?:[=<>≤≥≈(^*×÷/+]|\d|\b(?:equals|is|be|gets?|gives|becomes|of|by)) ?$")
+_RELATION = re.compile(
+    r"(?:[=<>≤≥≈(^*×÷/+]|(?<![\w.:])\d{1,3}|\b(?:equals|is|be|gets?|gives|becomes|of|by)) ?$"
+)
 _LETTERS = re.compile(r"[A-Za-z]{1,3}|[^aeiou]+")
 
 
@@ -179,13 +181,14 @@ def _product(found: Found) -> Said:
 
 
 _LETTER_AFTER = re.compile(r"[\w(]")
+_SETTING = re.compile(r"\w=[\w./-]+$")  # As in "--from=deploy/app".
 _LOWER_CASE_AFTER = re.compile(r"[\d(]|[a-z](?![\w/])")
 
 
 @RULES.add(r"/")
 def _slash(found: Found) -> Said:
     if not is_operator(found):
-        return "divided by" if _joins_terms(found) else None
+        return "divided by" if not found.follows(_SETTING) and _joins_terms(found) else None
     if found.follows(_SPACE_BEFORE):
         return "divided by"
     variable = found.follows(_VARIABLE_BEFORE) and found.precedes(_LOWER_CASE_AFTER)

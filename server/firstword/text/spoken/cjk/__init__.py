@@ -1,0 +1,1 @@
+"""What Mandarin and Japanese read alike."""
