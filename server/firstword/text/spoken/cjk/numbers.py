@@ -29,7 +29,8 @@ def dates_and_codes(language: Habits) -> Rules:
         rf"([12]\d{{3}})([-/.])(1[0-2]|0?[1-9])\2(3[01]|[12]\d|0?[1-9])(?:T(?=\d\d:)|{END}日?)"
     )
     def date(found: Found) -> Said:
-        return f"{year(found[1])}年{cardinal(found[3].lstrip('0'))}月{cardinal(found[4].lstrip('0'))}日"
+        month, day = (cardinal(found[n].lstrip("0")) for n in (3, 4))
+        return f"{year(found[1])}年{month}月{day}日"
 
     @rules.add(rf"((?:19|20)\d\d)(?:[-/.](0[1-9]|1[0-2])|/([1-9])){END}(?![-年赛学])月?")
     def month(found: Found) -> Said:
