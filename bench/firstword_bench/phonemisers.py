@@ -5,7 +5,7 @@ python -m firstword_bench.phonemisers [hibari|piper|mandarin]
 
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import click
@@ -21,6 +21,11 @@ from firstword.text.segments import Ending, Passage, Segment
 from firstword.text.spoken import speak
 
 TARGET_MS = 2.0
+MAKERS: dict[str, Callable[[str], Phonemiser]] = {
+    "hibari": HibariPhonemiser,
+    "piper": PiperPhonemiser.typical,
+    "mandarin": KokoroPhonemiser,
+}
 
 
 def median_ms(phonemiser: Phonemiser, segments: Sequence[Segment], language: str) -> float:
@@ -34,16 +39,15 @@ def median_ms(phonemiser: Phonemiser, segments: Sequence[Segment], language: str
 
 
 @click.command(help=__doc__)
-@click.argument("name", type=click.Choice(["hibari", "piper", "mandarin"]), default="hibari")
+@click.argument("name", type=click.Choice(list(MAKERS)), default="hibari")
 def main(name: str) -> None:
     language, texts = ("zh", OTHERS["zh"]) if name == "mandarin" else ("en-US", ENGLISH)
     whole = [speak(Passage.whole(text), language) for text in texts]
     arriving = [replace(s, ending=Ending.OPEN, settled_words=len(s.words) - 1) for s in whole]
-    makers = {"hibari": HibariPhonemiser, "mandarin": KokoroPhonemiser}
 
     trim_heaps()
     start, memory = time.process_time(), psutil.Process().memory_info().rss
-    phonemiser = makers[name](language) if name in makers else PiperPhonemiser.typical(language)
+    phonemiser = MAKERS[name](language)
     seconds = time.process_time() - start
     trim_heaps()
     added = (psutil.Process().memory_info().rss - memory) >> 20

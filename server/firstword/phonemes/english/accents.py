@@ -6,39 +6,11 @@ from firstword.phonemes.misaki import Rewrite
 
 VOWELS = "AIOQWYaiuæɑɒɔəɛɜɪʊʌᵻᵊ"
 
-_ARPABET = dict(
-    pair.split(":")
-    for pair in [
-        "AA:ɑ",
-        "AE:æ",
-        "AH:ʌ",
-        "AH0:ə",
-        "AO:ɔ",
-        "AW:W",
-        "AY:I",
-        "EH:ɛ",
-        "ER:ɜɹ",
-        "ER0:əɹ",
-        "EY:A",
-        "IH:ɪ",
-        "IY:i",
-        "OW:O",
-        "OY:Y",
-        "UH:ʊ",
-        "UW:u",
-        "CH:ʧ",
-        "DH:ð",
-        "G:ɡ",
-        "HH:h",
-        "JH:ʤ",
-        "NG:ŋ",
-        "R:ɹ",
-        "SH:ʃ",
-        "TH:θ",
-        "Y:j",
-        "ZH:ʒ",
-    ]
-)
+# Any other phone is its own letter in lower case.
+_ARPABET = {"AA": "ɑ", "AE": "æ", "AH": "ʌ", "AH0": "ə", "AO": "ɔ", "AW": "W", "AY": "I", "EH": "ɛ"}
+_ARPABET |= {"ER": "ɜɹ", "ER0": "əɹ", "EY": "A", "IH": "ɪ", "IY": "i", "OW": "O", "OY": "Y"}
+_ARPABET |= {"UH": "ʊ", "UW": "u", "CH": "ʧ", "DH": "ð", "G": "ɡ", "HH": "h", "JH": "ʤ", "NG": "ŋ"}
+_ARPABET |= {"R": "ɹ", "SH": "ʃ", "TH": "θ", "Y": "j", "ZH": "ʒ"}
 _FLAPPED = re.compile(f"(?<=[{VOWELS}ɹ])t(?=[əɪi])")
 _BRITISH = Rewrite(
     {"O": "Q", "æ": "a", "T": "t", "ᵻ": "ɪ", "ɑ": "ɒ", "ɔ": "ɔː", "u": "uː", "ˈi": "ˈiː"}

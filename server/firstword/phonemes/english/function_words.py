@@ -4,152 +4,26 @@ from hibari.g2p.lexicon import apply_stress
 
 from firstword.phonemes.english.accents import VOWELS
 from firstword.phonemes.english.tokens import Kind, Neighbours
-from firstword.phonemes.english.words import Words
+from firstword.phonemes.english.words import Words, word_set
 
 # First letters that say how a word starts before the rest has come. The capitals are those whose
 # names start with a consonant too.
 CONSONANT_LETTERS, _VOWELS = frozenset("bcdfgjklmnpqrstvwyzBCDGJKPQTVWYZ"), frozenset("aiAI")
-_NUMBERS = frozenset(
-    [
-        "zero",
-        "oh",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "twenty",
-        "thirty",
-        "forty",
-        "fifty",
-        "sixty",
-        "seventy",
-        "eighty",
-        "ninety",
-    ]
+_NUMBERS = word_set(
+    "zero oh one two three four five six seven eight nine ten eleven twelve twenty thirty forty "
+    "fifty sixty seventy eighty ninety"
 )
-_AFTER_A_LETTER = frozenset(
-    ["and", "as", "are", "equals", "for", "is", "minus", "or", "over", "plus", "times", "to", "was"]
+_AFTER_A_LETTER = word_set("and as are equals for is minus or over plus times to was")
+_BEFORE_THIS = word_set(
+    "about after at before by did do does for from in is isn't like of on to was with"
 )
-_BEFORE_THIS = frozenset(
-    [
-        "about",
-        "after",
-        "at",
-        "before",
-        "by",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "in",
-        "is",
-        "isn't",
-        "like",
-        "of",
-        "on",
-        "to",
-        "was",
-        "with",
-    ]
+_BE = word_set("am is are was were be been being isn't aren't wasn't weren't it's that's")
+_BEFORE_HABITS = word_set(
+    "i you he she it we they there who that which what never once get gets got gotten getting i'm "
+    "you're we're they're he's she's so quite very people"
 )
-_BE = frozenset(
-    [
-        "am",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "being",
-        "isn't",
-        "aren't",
-        "wasn't",
-        "weren't",
-        "it's",
-        "that's",
-    ]
-)
-_BEFORE_HABITS = frozenset(
-    [
-        "i",
-        "you",
-        "he",
-        "she",
-        "it",
-        "we",
-        "they",
-        "there",
-        "who",
-        "that",
-        "which",
-        "what",
-        "never",
-        "once",
-        "get",
-        "gets",
-        "got",
-        "gotten",
-        "getting",
-        "i'm",
-        "you're",
-        "we're",
-        "they're",
-        "he's",
-        "she's",
-        "so",
-        "quite",
-        "very",
-        "people",
-    ]
-)
-_HABITS = frozenset(
-    [
-        "be",
-        "have",
-        "live",
-        "work",
-        "go",
-        "love",
-        "like",
-        "think",
-        "say",
-        "play",
-        "call",
-        "know",
-        "believe",
-    ]
-)
-_THINGS = frozenset(
-    [
-        "it",
-        "the",
-        "a",
-        "an",
-        "this",
-        "that",
-        "these",
-        "those",
-        "them",
-        "him",
-        "her",
-        "me",
-        "us",
-        "you",
-        "my",
-        "your",
-        "our",
-    ]
-)
+_HABITS = word_set("be have live work go love like think say play call know believe")
+_THINGS = word_set("it the a an this that these those them him her me us you my your our")
 
 
 def choose(around: Neighbours, words: Words) -> str:

@@ -15,32 +15,16 @@ from hibari.g2p import tagger as perceptron
 from firstword.phonemes.english import tables
 from firstword.phonemes.english.accents import in_accent
 from firstword.phonemes.english.tokens import Neighbours
-from firstword.phonemes.english.words import Words, rows
+from firstword.phonemes.english.words import Words, rows, word_set
 
 WEIGHTS = "homograph_weights.tsv"
 # How many tokens ahead each look takes in, and the log-odds at which it is the last.
 LOOKS = {0: 4.5, 1: 3.5, 2: 2.5, 5: 0.0}
 _BEHIND, _TAGGED_BEHIND = 12, 5
 # The lexicon has a second reading for these that is rare, or that no part of speech predicts.
-_ONE_READING = frozenset(
-    [
-        "absent",
-        "allied",
-        "certificate",
-        "closer",
-        "concert",
-        "consist",
-        "contents",
-        "covert",
-        "downhill",
-        "essay",
-        "overhead",
-        "overweight",
-        "premise",
-        "undertaking",
-        "upsetting",
-        "uptown",
-    ]
+_ONE_READING = word_set(
+    "absent allied certificate closer concert consist contents covert downhill essay overhead "
+    "overweight premise undertaking upsetting uptown"
 )
 _MODAL = re.compile(
     "can(?:not)?|[cw]ould|should|will|shall|may|might|must|[Pp]lease|[Ll]et's|.+'ll"

@@ -13,82 +13,17 @@ from hibari.g2p.oov import ASSETS, OOV
 from firstword.phonemes.english import tables
 from firstword.phonemes.english.accents import from_arpabet, in_accent
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Capitals that spell a word, but are said as letters.
-_INITIALISMS = frozenset(
-    [
-        "ABS",
-        "ADA",
-        "AKA",
-        "AMP",
-        "APR",
-        "AVE",
-        "BAC",
-        "BAU",
-        "CAD",
-        "CEO",
-        "CIS",
-        "COO",
-        "CPS",
-        "DEF",
-        "DIY",
-        "DOB",
-        "DOE",
-        "EDT",
-        "EOD",
-        "ERA",
-        "ESP",
-        "EST",
-        "ETA",
-        "EVA",
-        "GOP",
-        "GSM",
-        "HOA",
-        "IRA",
-        "ISO",
-        "IST",
-        "LED",
-        "LOL",
-        "MBA",
-        "NIT",
-        "OPT",
-        "OTA",
-        "PSI",
-        "ROI",
-        "SOP",
-        "SOS",
-        "UAE",
-        "USA",
-        "WHO",
-        "YOY",
-    ]
+_INITIALISMS = word_set(
+    "ABS ADA AKA AMP APR AVE BAC BAU CAD CEO CIS COO CPS DEF DIY DOB DOE EDT EOD ERA ESP EST ETA "
+    "EVA GOP GSM HOA IRA ISO IST LED LOL MBA NIT OPT OTA PSI ROI SOP SOS UAE USA WHO YOY"
 )
-_SHORT_WORDS = frozenset(
-    [
-        "AN",
-        "AS",
-        "AT",
-        "BE",
-        "BY",
-        "DO",
-        "GO",
-        "HE",
-        "HI",
-        "IF",
-        "IN",
-        "IS",
-        "ME",
-        "MY",
-        "NO",
-        "OF",
-        "OH",
-        "ON",
-        "OR",
-        "SO",
-        "TO",
-        "UP",
-        "WE",
-    ]
-)
+_SHORT_WORDS = word_set("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH ON OR SO TO UP WE")
 _ONSET = "(?:[BCFGP][LR]|[DT][RW]|[CSTW]H|S[CKLMNPTW]|S[CPT]R|QU|[B-DF-HJ-NP-TV-Z])"
 _CODA = "(?:[LNRS][DKT]|[CST]H|CK|MP|N[GX]|R[MNP]|[BDFGKLMNPRSTXZC])"
 _SAYABLE = re.compile(
