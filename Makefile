@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench demo home-assistant lint stubs test test-engines test-quick
+.PHONY: arm bench demo home-assistant lint stubs test test-engines test-quick
 
 demo: .venv/installed
 	$(BIN)/python clients/examples/demo.py
@@ -19,6 +19,10 @@ home-assistant: .venv/installed
 	$(HA_PYTHON) -m venv .venv-home-assistant
 	.venv-home-assistant/bin/pip install --quiet homeassistant
 	.venv-home-assistant/bin/python scripts/check_home_assistant.py $(BIN)/firstword
+
+# Speaks on emulated 64-bit Arm, and compares the audio with this machine's. Needs qemu-user-static.
+arm: .venv/dev-installed
+	$(BIN)/python scripts/check_arm.py
 
 # Installs one large engine from its makers' package and drives it: `make test-engines ENGINE=voxcpm`.
 test-engines: .venv/dev-installed
