@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import mmap
 import sys
 import threading
 from collections.abc import Sequence
@@ -60,13 +59,10 @@ class OpenVinoNetwork:
         # the weights, but each run is then handed to another thread and back.
         self._copies = workers if copies is Copies.PER_WORKER else 1
         self._streams = workers if copies is Copies.ALL else 1
-        self._spreads = copies is Copies.ONE
-        self._files: dict[Path, mmap.mmap] = {}
-        self._lengths_seen: set[tuple[int, bool]] = set()
         self.rows_at_once = min(self._copies, self._threads)
         self._local, self._callers = threading.local(), itertools.count()
         self._models: dict[tuple[int | None, bool, int], Any] = {}
-        spreads = {self._spreads, self._spreads or self._streams > 1}
+        spreads = {False, self._streams > 1}
         shapes: Sequence[int | None] = lengths or (None,)
         for key in itertools.product(shapes, spreads, range(self.rows_at_once)):
             self.inputs = frozenset(port.any_name for port in self._compiled(*key).inputs)
@@ -74,17 +70,13 @@ class OpenVinoNetwork:
     def run(self, feed: Feed, control: StepControl) -> Sequence[Floats]:
         control.check()
         length = feed["x"].shape[1] if self._lengths else None
-        spread = self._spreads or (control.all_cores and self._streams > 1)
-        shape = length if length in self._lengths else None, spread
+        shape = length if length in self._lengths else None, control.all_cores and self._streams > 1
         rows = len(next(iter(feed.values()))) if self._lengths or self._copies > 1 else 1
         requests = [self._request(*shape, row) for row in range(rows)]
         for row, request in enumerate(requests[1:], 1):
             request.start_async({name: x[row : row + 1] for name, x in feed.items()}, None, True)
         first = feed if rows == 1 else {name: x[:1] for name, x in feed.items()}
         outputs = requests[0].infer(first, share_inputs=True, share_outputs=True).values()
-        if (seen := (feed["x"].shape[1], spread)) not in self._lengths_seen:
-            self._lengths_seen.add(seen)
-            self._release_files()
         if rows == 1:
             return list(outputs)
         for request in requests[1:]:
@@ -121,28 +113,13 @@ class OpenVinoNetwork:
                 "ENABLE_HYPER_THREADING": True,
             }
             if saved := self._saved.get(self._file_name(length)):
-                self._models[key] = _core().import_model(self._mapped(saved), "CPU", settings)
-                self._release_files()
+                self._models[key] = _core().import_model(saved.read_bytes(), "CPU", settings)
             else:
                 model = _core().read_model(self._graph)
                 if length:
                     model.reshape({port.any_name: _fixed(port, length) for port in model.inputs})
                 self._models[key] = _core().compile_model(model, "CPU", settings)
         return self._models[key]
-
-    def _mapped(self, path: Path) -> Any:
-        """A model reads its weights from this, where it would keep a copy of a file's bytes."""
-        import openvino
-
-        if path not in self._files:
-            with path.open("rb") as file:
-                self._files[path] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        return openvino.Tensor(np.frombuffer(self._files[path], np.uint8), shared_memory=True)
-
-    def _release_files(self) -> None:
-        """Once a run has put the weights in the kernels' layout, the originals lie unread."""
-        for mapped in list(self._files.values()):
-            mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def _fixed(port: Any, length: int) -> list[int]:

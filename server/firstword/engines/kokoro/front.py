@@ -100,14 +100,13 @@ def _shifted(pitch: Floats, semitones: Floats | None, frames: npt.NDArray[np.int
 
 def decode(decoder: Network, plans: Sequence[ClipPlan], control: StepControl) -> list[Floats]:
     """The generator's input for each."""
-    length = bucket(max(len(each.pitch) for each in plans) // 2)
-    x, mask = padded([_spread(each.sounds, each.frames) for each in plans], length)
+    x, mask = padded([_spread(each.sounds, each.frames) for each in plans])
     feed = {
         "x": x,
         "mask": mask,
         "style": np.stack([each.script.style[None, :STYLE] for each in plans]),
-        "pitch": padded([each.pitch.reshape(-1, 2) for each in plans], length)[0],
-        "energy": padded([each.energy.reshape(-1, 2) for each in plans], length)[0],
+        "pitch": padded([each.pitch.reshape(-1, 2) for each in plans])[0],
+        "energy": padded([each.energy.reshape(-1, 2) for each in plans])[0],
     }
     outputs = decoder.run(feed, control)[0]
     return [rows[: len(each.pitch)].copy() for rows, each in zip(outputs, plans, strict=True)]
@@ -125,9 +124,3 @@ def padded(arrays: Sequence[np.ndarray], length: int = 0) -> tuple[np.ndarray, F
 
 def _spread(rows: Floats, frames: npt.NDArray[np.int64]) -> Floats:
     return np.repeat(rows[: len(frames)], frames, axis=0)
-
-
-def bucket(frames: int) -> int:
-    """Few lengths, since runtimes compile for each."""
-    step = max(16, 1 << max(frames.bit_length() - 4, 0))
-    return -(-frames // step) * step

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from firstword.audio import Floats
-from firstword.engines.kokoro.front import ClipPlan, bucket, decode, padded
+from firstword.engines.kokoro.front import ClipPlan, decode, padded
 from firstword.engines.kokoro.predictor import Predictor, features, read
 from firstword.engines.kokoro.source import SOURCE, Source
 from firstword.engines.kokoro.styling import Styling
@@ -42,10 +42,11 @@ class Generator:
     ) -> None:
         """`tuned` has the stages for ONNX Runtime. Unless it `streams`, it can only measure.
 
-        Measuring stays on the plain backend, since OpenVINO would keep the longest clip's memory.
+        Whole clips never run in OpenVINO, which would compile for each new length while a listener
+        waits, and keep the memory of the longest.
         """
         self.backend, folder, plain = backend, graphs.folder, backend.plain
-        self._decoder = backend.load(folder / "decoder.onnx", Copies.ONE)
+        self._decoder = replace(plain, int8=backend.int8).load(folder / "decoder.onnx", Copies.ONE)
         self._summary = PLAIN.load(folder / "summary.onnx", Copies.ONE)
         self.styling, self._source = Styling(folder), read(Source, SOURCE)
         self._stages = [Stage(**stage) for stage in graphs.facts["stages"]]
@@ -62,7 +63,9 @@ class Generator:
             early = index < EARLY_STAGES and not backend.has_matrix_unit
             if backend.runtime == "onnx" or exact or early:
                 # The early stages have most of the weights, where overlap-save equals bfloat16.
-                parts.append(StageGraph(replace(stage, any_length=True), path, exact, plain))
+                copies = Copies.ALL if index else Copies.ONE  # The first has little to do.
+                fitted = replace(stage, any_length=True)
+                parts.append(StageGraph(fitted, path, exact, plain, copies))
             else:
                 parts.append(StageGraph(stage, folder / path.name))
         if streams:
@@ -105,7 +108,7 @@ class Generator:
     ) -> tuple[Floats, Floats]:
         """A whole clip's true statistics, and the rows that come out of the last stage."""
         terms, rows = self.styling.terms(clip.affines), clip.rows
-        length, moments = max(2 * bucket(len(rows) // 2), self._least_rows), []
+        length, moments = max(len(rows), self._least_rows), []
         for stage, network in zip(self._stages[:stages], self._measuring, strict=False):
             feed = {name: terms[name][None] for name in network.inputs & terms.keys()}
             for name, track in (clip.tracks | {"x": rows}).items():

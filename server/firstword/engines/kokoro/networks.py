@@ -18,7 +18,7 @@ from firstword.runtimes.cpus import cpu_description
 from firstword.runtimes.memory import expect_tensors
 from firstword.runtimes.spare_cores import SpareCores
 
-BUILDER_VERSION = 7  # Raise it with any change to what is prepared.
+BUILDER_VERSION = 8  # Raise it with any change to what is prepared.
 LARGEST_TENSOR_BYTES = 16 << 20
 PREPARE = "firstword.engines.kokoro.prepare"
 
@@ -46,16 +46,18 @@ def load_generator(cache_dir: Path, backend: Backend, *, streams: bool = True) -
     return Generator(graphs, backend, tuned, streams=streams)
 
 
-def without_int8(backend: Backend) -> Backend:
-    """No graph has an int8 twin: with the predictor's error, int8 fails the quality gate."""
-    return replace(backend, int8=False, coarse=False)
+def as_served(backend: Backend) -> Backend:
+    """Only the decoder bears int8, and OpenVINO beats overlap-save only in bfloat16."""
+    if backend.exact or backend.runtime == "torch":
+        return backend
+    return replace(backend, int8=True, coarse=False) if backend.bfloat16 else Backend(int8=True)
 
 
 class Networks:
     def __init__(self, settings: EngineSettings) -> None:
         self._cache_dir = cache_dir = settings.cache_dir
         graphs, chooser = prepared_graphs(cache_dir), f"{PREPARE}:choose_backend"
-        backend = without_int8(chosen_backend("kokoro", graphs, settings, chooser, cache=cache_dir))
+        backend = as_served(chosen_backend("kokoro", graphs, settings, chooser, cache=cache_dir))
         self.predictor = None if settings.exact else Predictor.load(prepared_predictor(cache_dir))
         with ThreadPoolExecutor(1) as beside:
             front = beside.submit(Front, graphs.folder, backend.plain)

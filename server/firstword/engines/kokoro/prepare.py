@@ -10,13 +10,14 @@ import onnx
 
 from firstword.audio.level import steady_gain
 from firstword.engines.choosing import Renderer, choose
+from firstword.engines.graphs.block_int8 import quantise_blocks
 from firstword.engines.graphs.shared_weights import save_sharing
 from firstword.engines.kokoro.catalogue import average_styles, model_file, read_voice
 from firstword.engines.kokoro.front import Front, Script
 from firstword.engines.kokoro.front_graphs import build_decoder, build_prosody, build_text
 from firstword.engines.kokoro.generator import Generator, stage_file
 from firstword.engines.kokoro.generator_graphs import Built, build_stages, build_summary
-from firstword.engines.kokoro.networks import load_generator, without_int8
+from firstword.engines.kokoro.networks import as_served, load_generator
 from firstword.engines.kokoro.predictor import SHIPPED
 from firstword.engines.kokoro.regression import from_examples
 from firstword.engines.kokoro.source import SAMPLE_RATE
@@ -29,9 +30,10 @@ from firstword.errors import FirstwordError
 from firstword.phonemes.kokoro import KokoroPhonemiser
 from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.runtimes import StepControl
-from firstword.runtimes.backends import PLAIN, Backend
+from firstword.runtimes.backends import PLAIN, Backend, int8_twin
 
 MOST_ROUNDING_DB = 0.45  # Of log-mel difference, which leaves the predictor most of the gate.
+LEAST_INT8_INPUTS = 1500  # The convolutions after norms, and not the shortcuts beside them.
 TIMED_VOICE, TIMED_PHONEMES = "af_heart", "jʊɹ tˈæksi ɪz wˈATɪŋ ˌWtsˈId."
 
 
@@ -44,6 +46,8 @@ def build_graphs(folder: Path, cache: str) -> dict[str, Any]:
         ("summary", build_summary),
     ):
         onnx.save(build(weights), folder / f"{name}.onnx")
+    decoder = folder / "decoder.onnx"
+    onnx.save(quantise_blocks(onnx.load(decoder), LEAST_INT8_INPUTS), int8_twin(decoder))
     stages = list(build_stages(weights))
     for index, built in enumerate(stages):
         onnx.save(built.model, folder / stage_file(index))
@@ -108,8 +112,8 @@ def choose_backend(
 
     @functools.cache
     def load(backend: Backend) -> Renderer:
-        if backend.int8:
-            return load(without_int8(backend))
+        if backend != as_served(backend):
+            return load(as_served(backend))
         loaded = generator(backend)
         return lambda: [
             render(loaded.pipeline, loaded.begin(each, statistics, control), control)
@@ -117,7 +121,7 @@ def choose_backend(
         ]
 
     choice = choose(load, load(PLAIN)(), SAMPLE_RATE, MOST_ROUNDING_DB, runtime, exact=exact)
-    best = without_int8(Backend(**choice["backend"]))
-    for path in [Path(graphs, "decoder.onnx"), *Path(graphs).glob("stage*.onnx")]:
+    best = as_served(Backend(**choice["backend"]))
+    for path in Path(graphs).glob("stage*.onnx"):
         best.precompile(path, folder)
     return choice
