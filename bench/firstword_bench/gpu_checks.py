@@ -95,6 +95,10 @@ def kokoro_stages(
     backend = Backend("torch", device=device)
 
     class Twins(Backend):
+        @property
+        def plain(self) -> Backend:
+            return self
+
         def load(self, graph: Path, *_: Any, **__: Any) -> Network:
             measures = graph.stem.startswith("measure")  # Those are held by their result, below.
             return PLAIN.load(graph) if measures else _Twin(graph, backend, found)
