@@ -93,8 +93,10 @@ def _findings(figures: dict[str, dict[str, float]]) -> Findings:
         moves = "a committed word's pitch moves, semitones"
         findings.check(f"{pace}: {moves}", found[moves], "<", 1)
         for name in ROUGHNESS:
-            others = whole[f"{name}, at other boundaries"]
-            findings.check(f"{pace}: {name}, at joins", found[f"{name}, at joins"], "<=", others)
+            # Joins fall early in a sentence, where pitch moves fastest, so the second is fairer.
+            for where, beside in (("at other boundaries", whole), ("there when whole", found)):
+                what, most = f"{pace}: {name}, at joins against {where}", beside[f"{name}, {where}"]
+                findings.check(what, found[f"{name}, at joins"], "<=", most)
     return findings
 
 

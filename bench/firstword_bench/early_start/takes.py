@@ -85,8 +85,8 @@ async def record(address: str, texts: Sequence[str], pace: Callable[[str], Scrip
     async def take(client: AsyncClient, text: str) -> Take:
         async with turns:
             script = pace(text)
-            sent = text if len(script.deltas) == 1 else _deltas(script)
-            utterance = client.speak(sent, encoding="pcm_f32le")
+            whole = len(script.deltas) == 1
+            utterance = client.speak(_deltas(script), encoding="pcm_f32le", wait_for_clause=whole)
             audio = np.frombuffer(b"".join([chunk async for chunk in utterance]), "<f4")
         return Take(text, audio, utterance.format.sample_rate_hz, utterance.segments)
 
