@@ -126,9 +126,9 @@ def try_out(image: Image) -> None:
     with serving(image, **TOKEN):
         speak(image)
 
-    print("So it does on a CPU for which the build chose no runtime", flush=True)
-    for choice in Path(f"{root}{image.env['FIRSTWORD_CACHE_DIR']}").glob("prepared/*-choice-*/"):
-        run("mount", "-t", "tmpfs", "-o", "ro", "tmpfs", choice)
+    print("So it does on a CPU for which the build prepared nothing", flush=True)
+    prepared = f"{root}{image.env['FIRSTWORD_CACHE_DIR']}/prepared"
+    run("mount", "-t", "tmpfs", "-o", "ro", "tmpfs", prepared)
     with serving(image, **TOKEN):
         speak(image)
 
