@@ -30,9 +30,10 @@ export class Reply {
     this.#socket = server.openSocket();
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     this.#socket.onclose = ({ reason }) => this.#lose(reason);
-    this.opened = new Promise((resolve) => (this.#socket.onopen = resolve)).then(() =>
-      this.#unsent.splice(0).forEach((action) => this.#send(action)),
-    );
+    this.opened = new Promise((resolve) => (this.#socket.onopen = resolve)).then(() => {
+      this.#unsent.splice(0).forEach((action) => this.#send(action));
+      if (server.problem) server.refresh();
+    });
     const format = { sample_rate_hz: RATE };
     this.#send({ start: { ...settings, format, max_lead_ms: MAX_LEAD_MS } });
     $("#problem").textContent = "";
@@ -90,6 +91,7 @@ export class Reply {
       this.#transcript.markSkipped(ended.skipped);
       this.#segments.addNotices(ended);
       $("#problem").textContent = ended.error_message;
+      this.#offerDownload();
       this.#close();
     } else if (audio && !this.over) {
       this.#player.add(audio);
@@ -133,6 +135,10 @@ export class Reply {
     this.#transcript.cut(playedMs);
     $("#state").textContent = state;
     $("#stop").disabled = true;
+    this.#offerDownload();
+  }
+
+  #offerDownload() {
     $("#download").disabled = this.#firstAudioMs === undefined;
   }
 }

@@ -12,10 +12,10 @@ export const SNIPPETS = {
 from firstword_client import Client
 
 address = "${location.hostname}:50051"  # The server's --listen.
-text = ${JSON.stringify(text)}  # Or an LLM's deltas.
+text = ${JSON.stringify(text)}
 
 with Client(address${hasToken ? ', token=os.environ["FIRSTWORD_TOKEN"]' : ""}) as client:
-    utterance = client.speak(text${pythonArguments(settings)})
+    utterance = client.speak(text${pythonArguments(settings)})  # Or pass an LLM's deltas.
     pcm = b"".join(utterance)
 
 with wave.open("reply.wav", "wb") as file:
