@@ -1,8 +1,6 @@
 """Real browsers, through WebDriver."""
 
-import contextlib
 import os
-import subprocess
 
 from selenium import webdriver
 from selenium.common import StaleElementReferenceException, TimeoutException
@@ -33,29 +31,21 @@ def chromium(folder):
     return webdriver.Chrome(options, webdriver.ChromeService(need("chromedriver")))
 
 
-@contextlib.contextmanager
 def firefox(folder):
-    """Its audio clock stands still without a sound server, so it gets a silent one of its own."""
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = need("firefox-esr"), True
     options.add_argument("--headless")
-    options.set_preference("devtools.jsonview.enabled", False)
-    options.set_preference("browser.download.folderList", 2)
-    options.set_preference("browser.download.dir", str(folder))
-    socket = folder / "sound"
-    variables = os.environ | {"HOME": str(folder), "PULSE_SERVER": f"unix:{socket}"}
-    service = webdriver.FirefoxService(need("geckodriver"), env=variables)
-    command = [
-        *(need("pulseaudio"), "-n", "--use-pid-file=no", "--exit-idle-time=-1", "--log-level=0"),
-        *("--load", "module-null-sink norewinds=1"),
-        *("--load", f"module-native-protocol-unix socket={socket} auth-anonymous=1"),
-    ]
-    with subprocess.Popen(command, env=variables) as sound:
-        try:
-            with webdriver.Firefox(options, service) as driver:
-                yield driver
-        finally:
-            sound.terminate()
+    preferences = {
+        # With no sound device its audio clock stands still, so it gets its own silent one.
+        "media.cubeb.force_mock_context": True,
+        "media.cubeb.sandbox": False,
+        "devtools.jsonview.enabled": False,
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(folder),
+    }
+    for name, value in preferences.items():
+        options.set_preference(name, value)
+    return webdriver.Firefox(options, webdriver.FirefoxService(need("geckodriver")))
 
 
 class Page:
