@@ -33,7 +33,12 @@ FORMS = {
     "untagged": "Your confirmation code is {}.",
 }
 _NAMES = {cardinal(digit).upper(): digit for digit in string.digits}
-_NAMES |= {"TO": "2", "FOR": "4", "YOU": "U", "OH": "O", "LETTER": ""}  # The same sounds.
+_NAMES |= {
+    "TO": "2",
+    "FOR": "4",
+    "YOU": "U",
+    "OH": "O",
+}  # The same sounds.
 
 
 def random_code(chance: random.Random) -> str:
@@ -63,7 +68,9 @@ def over_the_phone(engine: Engine[Any], text: str) -> Floats:
 
 def written_down(transcript: str) -> str:
     """What follows "is", with no marks, and with a character for its name."""
-    words = re.findall(r"[A-Z\d]+", transcript.upper().partition(" IS")[2])
+    words = re.findall(
+        r"[A-Z\d]+", transcript.upper().partition(" IS")[2].replace("THE LETTER", "")
+    )
     return "".join(_NAMES.get(word, word) for word in words)
 
 

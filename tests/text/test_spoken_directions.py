@@ -30,7 +30,7 @@ def words(text, language="en", lexicon=None):
     [
         ("en", "characters", "aB-7", "A... B... dash... seven"),
         ("en", "characters", "NO", "N... O"),
-        ("en", "characters", "O0", "letter O... zero"),
+        ("en", "characters", "O0", "the letter O... zero"),
         ("en", "digits", "1984", "one nine eight four"),
         ("en", "digits", "room 21", "room, two one"),
         (

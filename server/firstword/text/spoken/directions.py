@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from firstword.text.segments import Direction
-from firstword.text.spoken.language import CODE_RATE, Language
+from firstword.text.spoken.language import Language, spelling_rate
 from firstword.text.spoken.latex import read_formula
 from firstword.text.spoken.numerals import MAX_DIGITS, ROMAN, digits_of, in_threes, roman_value
 from firstword.text.spoken.rules import Reading
@@ -73,7 +73,9 @@ def _characters(
 
     end = start + len(text[start:end].rstrip(".,!?"))  # These end the sentence, not the code.
     named = [(at, name(text[at])) for at in range(start, end) if not text[at].isspace()]
-    spelt = [Reading(at, at + 1, spoken, rate=CODE_RATE) for at, spoken in named if spoken]
+    spelt = [
+        Reading(at, at + 1, spoken, rate=spelling_rate(text[at])) for at, spoken in named if spoken
+    ]
     for reading in spelt[:-1]:
         yield reading._replace(spoken=reading.spoken + language.letter_pause, ends_word=True)
     yield from spelt[-1:]

@@ -9,6 +9,11 @@ from firstword.text.spoken.source import Source
 
 # Letters are spelt so as to survive a telephone line. After a mere comma, "G, E" runs together.
 CODE_RATE, LETTER_PAUSE = 0.9, "..."
+_Z_RATE = 0.6  # Any faster, its voicing is lost and it is heard as C.
+
+
+def spelling_rate(character: str) -> float:
+    return _Z_RATE if character in "Zz" else CODE_RATE
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from firstword.text.spoken.english.numbers import (
     spell,
     spell_code,
 )
-from firstword.text.spoken.language import CODE_RATE, LETTER_PAUSE
+from firstword.text.spoken.language import LETTER_PAUSE, spelling_rate
 from firstword.text.spoken.numerals import NUMBER
 from firstword.text.spoken.rules import Found, Part, Rules, Said
 
@@ -44,16 +44,18 @@ def _group(found: Found) -> Said:
     return spell_code(found["group"])
 
 
+_CHARACTER = r"(?P<character>[A-Za-z\d])"
 _MORE_LETTERS = re.compile(r"[A-Za-z\d]|-[A-Z\d]")
 _SPELT = Rules()
 
 
-@_SPELT.add(rf"-?{_GROUP}")
-def _spelt_group(found: Found) -> Said:
-    spoken = f"{LETTER_PAUSE} ".join(AMONG_DIGITS.get(c) or spell_code(c) for c in found["group"])
+@_SPELT.add(rf"-?{_CHARACTER}")
+def _spelt(found: Found) -> Said:
+    character = found["character"]
+    spoken, rate = AMONG_DIGITS.get(character) or spell_code(character), spelling_rate(character)
     if found.precedes(_MORE_LETTERS):
-        return Part(spoken + LETTER_PAUSE, _SPELT, ends_word=True, rate=CODE_RATE)
-    return Part(spoken, rate=CODE_RATE)
+        return Part(spoken + LETTER_PAUSE, _SPELT, ends_word=True, rate=rate)
+    return Part(spoken, rate=rate)
 
 
 @FIRST_RULES.add(rf"(?<![\w.,-])(?=\d{{7}}|\d{{4}}[ -]\d{{4}}[ -]\d){_GROUP}")
@@ -73,7 +75,7 @@ _OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?
 
 @FIRST_RULES.add(
     r"(?<![\w.,-])(?=(?P<code>[A-Z\d]++(?:-[A-Z\d]++){0,7})(?![\w@]|[.:/]\w))(?=[\d-]*[A-Z])"
-    + _GROUP
+    + _CHARACTER
 )
 def _cued_with_letters(found: Found) -> Said:
     code = found["code"]
@@ -83,15 +85,15 @@ def _cued_with_letters(found: Found) -> Said:
         return None
     if _WORD_IN_CODE.fullmatch(code) and found.follows(_OFFER):
         return None  # "SAVE20" was chosen to be said.
-    return _group(found) if found.follows(_FLIGHT) else _spelt_group(found)
+    return None if found.follows(_FLIGHT) else _spelt(found)
 
 
 @FIRST_RULES.add(
     r"(?<![\w.,-])(?=[A-Za-z\d]{0,32}?(?:\d[A-Za-z]{1,3}\d|[A-Za-z]\d{1,3}[A-Za-z]))"
-    rf"(?=[A-Za-z\d]{{5,40}}+(?![\w@]|[.:/]\w)){_GROUP}"
+    rf"(?=[A-Za-z\d]{{5,40}}+(?![\w@]|[.:/]\w)){_CHARACTER}"
 )
 def _cued_in_lower_case(found: Found) -> Said:
-    return _spelt_group(found) if is_cued(found) else None
+    return _spelt(found) if is_cued(found) else None
 
 
 _NAMED_AS = re.compile(r"(?i)(?:confirmation|booking|reference|locator|pnr)[a-z ]{0,12}(?: is|:) $")

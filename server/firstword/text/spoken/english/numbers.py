@@ -6,7 +6,7 @@ from firstword.text.spoken.numerals import digits_of, is_digit_string, spell_out
 
 COMMONWEALTH = {"GB", "UK", "IE", "AU", "NZ", "ZA", "IN"}
 # Among digits, a bare "oh" is taken for a zero.
-AMONG_DIGITS = dict.fromkeys("Oo", "letter O")
+AMONG_DIGITS = dict.fromkeys("Oo", "the letter O")
 
 
 def cardinal(written: str | int) -> str:
