@@ -114,7 +114,7 @@ def measure_source(weights: Weights) -> Source:
 
 
 @click.command()
-@click.option("--clips", default=3000, show_default=True)
+@click.option("--clips", default=2500, show_default=True)
 @cache_dir_option
 def main(clips: int, cache_dir: Path) -> None:
     packs = obtain(VOICES, cache_dir)

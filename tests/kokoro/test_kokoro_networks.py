@@ -46,7 +46,11 @@ def test_every_form_gives_the_same_audio(exact, cache_dir, front, generator, mon
     run = generator.begin(clip, late, control)
     assert snr_db(expected, render(generator.pipeline, run, control)) > LEAST_SNR_DB
 
-    monkeypatch.setattr(generator_module, "SHORT_FRAMES", 0)
+    monkeypatch.setattr(generator_module, "SHORTEST_FRAMES", 1000)
+    run = generator.begin(clip, statistics * 0, control)
+    assert snr_db(expected, render(generator.pipeline, run, control)) > LEAST_SNR_DB
+
+    monkeypatch.setattr(generator, "_stages_to_measure", lambda _: 0)
     run, pieces = generator.begin(clip, statistics, control), []
     while run.remaining:
         pieces += generator.pipeline.advance([run], 3000, control)

@@ -19,6 +19,7 @@ from firstword.runtimes.backends import PLAIN, Backend
 
 EARLY_STAGES = 3  # Those at the lower rate: a third of the work, and most of the predictor's error.
 SHORT_FRAMES = 64  # A clip of a word or two is the hardest to predict and the cheapest to measure.
+SHORTEST_FRAMES = 36  # Under a second, with its silence: even the late stages are too uncertain.
 ROW_WEIGHT = 8  # A row is about this many of Piper's frames in arithmetic.
 
 
@@ -91,13 +92,19 @@ class Generator:
     def begin(self, clip: Clip, statistics: Floats, control: StepControl) -> Run:
         """A short clip goes through its early stages at once, with their true statistics."""
         head_start = None
-        if clip.plan.frames.sum() <= SHORT_FRAMES:
-            early, rows = self.measure(clip, control, EARLY_STAGES)
+        if stages := self._stages_to_measure(clip.plan):
+            early, rows = self.measure(clip, control, stages)
             statistics = np.concatenate([early, statistics[:, early.shape[1] :]], axis=1)
-            head_start = HeadStart(EARLY_STAGES, rows.copy())
+            head_start = HeadStart(stages, rows.copy())
         terms = self.styling.terms(clip.affines, statistics)
         run: Run = self.pipeline.begin(clip.rows, terms, clip.tracks, clip.plan.audible, head_start)
         return run
+
+    def _stages_to_measure(self, plan: ClipPlan) -> int:
+        frames = plan.frames.sum()
+        if frames <= SHORTEST_FRAMES:
+            return len(self._stages) - 1
+        return EARLY_STAGES if frames * min(plan.script.speed, 1) <= SHORT_FRAMES else 0
 
     def whole(self, clip: Clip, control: StepControl) -> Floats:
         audible = clip.plan.audible
