@@ -8,18 +8,20 @@ from tests.servers import Call, Server
 PIPER = "en_US-ljspeech-medium"
 
 
-def test_piper_and_kokoro_speak_side_by_side_in_one_stream(packs):
+def test_piper_kokoro_and_a_blend_speak_side_by_side_in_one_stream(packs):
     voices = {"a": "af_heart", "b": PIPER, "c": "bm_george"}
     with (
         Server(*(f"--voice={voice}" for voice in voices.values())) as server,
         Call(server.address) as call,
     ):
+        voices["d"] = "af_heart(2)+bm_george"
         for name, voice in voices.items():
             call.send(name, start={"voice": voice})
             call.send(name, text="The lamp is on.")
             call.send(name, finish={})
         heard = call.half_close()
-    assert [heard[name].started.format.sample_rate_hz for name in voices] == [24000, 22050, 24000]
+    rates = [heard[name].started.format.sample_rate_hz for name in voices]
+    assert rates == [24000, 22050, 24000, 24000]
     for each in heard.values():
         assert [word.text for word in each.segments[0].words] == ["The", "lamp", "is", "on."]
         assert np.argmax(np.abs(each.samples) > 0.01) < 500

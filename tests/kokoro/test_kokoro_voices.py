@@ -142,6 +142,7 @@ def test_fitting_brings_a_strange_voice_nearer(engine, packs, cache_dir, monkeyp
     replies = sorted(phrases.checks(), key=lambda script: len(script.ids) / script.speed)[:1]
     monkeypatch.setattr(phrases, "checks", lambda: replies)
     monkeypatch.setattr(fitting, "LESSONS", (2,))
+    monkeypatch.setattr(fitting, "MOST_PREDICTION_DB", -1)
     fitter, shipped = fitting.Fitter(cache_dir), engine._predictor
     predictor, _ = fitter.fit(phrases, shipped)
     assert len(predictor.regressions) == 2

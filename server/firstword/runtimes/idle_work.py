@@ -22,8 +22,9 @@ def give_way() -> None:
                 os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
                 os.sched_setaffinity(int(thread.name), [max(os.sched_getaffinity(0))])
         available_cpus.cache_clear()
-        with contextlib.suppress(OSError):  # Some kernels share time between sessions first.
-            Path("/proc/self/autogroup").write_text("19")
+        if os.getsid(0) == os.getpid():  # Some kernels share time between sessions first.
+            with contextlib.suppress(OSError):
+                Path("/proc/self/autogroup").write_text("19")
 
 
 def wait_for_quota() -> None:

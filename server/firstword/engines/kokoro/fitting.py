@@ -25,6 +25,7 @@ from firstword.runtimes import StepControl, idle_work
 from firstword.runtimes.backends import PLAIN
 
 LESSONS = (24, 72, 216)  # Each only if the one before falls short.
+LONGEST_LESSON_IDS = 100  # Measuring takes 25 MB for each second of a clip.
 # Against our own graphs in float32. That leaves room in the gate for the rest of the difference.
 MOST_PREDICTION_DB = 1.2
 
@@ -39,7 +40,8 @@ class Fitter:
         """The last predictor that was tried, and how it did on the held-back phrases."""
         clips = [self._clip(script) for script in corpus.checks()]
         references = [self._whole(clip) for clip in clips]
-        predictor, lessons = shipped, corpus.lessons()
+        predictor = shipped
+        lessons = (script for script in corpus.lessons() if len(script.ids) <= LONGEST_LESSON_IDS)
         places, targets = list[Floats](), list[Floats]()
         checks = self._check(predictor, clips, references)
         for count in LESSONS:

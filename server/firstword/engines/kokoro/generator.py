@@ -52,25 +52,28 @@ class Generator:
         self.styling, self._source = Styling(folder), read(Source, SOURCE)
         self._stages = [Stage(**stage) for stage in graphs.facts["stages"]]
         self._least_rows = length = 2 * SHORT_FRAMES * plain.records_shapes
-        self._measuring, parts = [], []
+        self._measuring = []
         for index, stage in enumerate(self._stages):
             path = (tuned or folder) / stage_file(index)
             twin = path.with_name(stage_file(index, measure=True))  # If it has norms.
             lengths = [length] if length else []
             self._measuring.append(plain.load(twin if twin.exists() else path, Copies.ONE, lengths))
             length *= stage.factor
-            # Rounding the last stage's spectra or samples to 16 bits would be audible as noise.
-            exact = index == len(self._stages) - 1
-            early = index < EARLY_STAGES and not backend.has_matrix_unit
-            if backend.runtime == "onnx" or exact or early:
-                # The early stages have most of the weights, where overlap-save equals bfloat16.
-                copies = Copies.ALL if index else Copies.ONE  # The first has little to do.
-                fitted = replace(stage, any_length=True)
-                parts.append(StageGraph(fitted, path, exact, plain, copies))
-            else:
-                parts.append(StageGraph(stage, folder / path.name))
         if streams:
+            parts = [self._part(i, folder, tuned or folder) for i in range(len(self._stages))]
             self.pipeline = load_pipeline(parts, backend, ROW_WEIGHT)
+
+    def _part(self, index: int, folder: Path, tuned: Path) -> StageGraph:
+        stage, backend, name = self._stages[index], self.backend, stage_file(index)
+        # Rounding the last stage's spectra or samples to 16 bits would be audible as noise.
+        exact = index == len(self._stages) - 1
+        # Overlap-save is as quick as bfloat16 there, and shares its weights with measuring.
+        early = index < EARLY_STAGES and not backend.has_matrix_unit
+        if not (backend.runtime == "onnx" or exact or early):
+            return StageGraph(stage, folder / name)
+        copies = Copies.ALL if index else Copies.ONE  # The first has little to do.
+        fitted = replace(stage, any_length=True)
+        return StageGraph(fitted, tuned / name, exact, backend.plain, copies)
 
     def decode(self, plans: Sequence[ClipPlan], control: StepControl) -> list[Clip]:
         clips = []

@@ -43,7 +43,9 @@ def load_generator(cache_dir: Path, backend: Backend, *, streams: bool = True) -
         builder, label = f"{PREPARE}:tune_stages", "Kokoro (timing its layers)"
         sources = {"cache": cache_dir, "graphs": graphs.folder}
         tuned = prepare(cache_dir, "kokoro-tuned", key, builder, label, **sources).folder
-    return Generator(graphs, backend, tuned, streams=streams)
+    generator = Generator(graphs, backend, tuned, streams=streams)
+    expect_tensors(LARGEST_TENSOR_BYTES)
+    return generator
 
 
 def as_served(backend: Backend) -> Backend:
@@ -66,7 +68,6 @@ class Networks:
             self.generator = load_generator(cache_dir, backend, streams=not settings.exact)
         self.front = front.result()
         self.spare_cores = SpareCores()
-        expect_tensors(LARGEST_TENSOR_BYTES)
 
     def gain(self, pack: VoicePack) -> float:
         graphs, builder = prepared_graphs(self._cache_dir), f"{PREPARE}:measure_level"
