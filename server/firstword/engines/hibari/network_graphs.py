@@ -73,7 +73,7 @@ def _attend(encoder: TextEncoder, x: Value, mask: Value | None) -> Value:
     width = len(project.levels)
     parts = in_floats(x, project).reshape(0, 0, 3 * heads, -1).transpose(0, 2, 1, 3)
     query, key, value = (parts.slice(1, i * heads, (i + 1) * heads) for i in range(3))
-    scores = (query * (width // heads) ** -0.5) @ key.transpose(0, 1, 3, 2)
+    scores: Value = (query * (width // heads) ** -0.5) @ key.transpose(0, 1, 3, 2)
     if mask:
         scores = scores + ((mask - 1.0) * 1e4).reshape(0, 1, 1, -1)
     return (scores.op("Softmax", axis=-1) @ value).transpose(0, 2, 1, 3).reshape(0, 0, width)

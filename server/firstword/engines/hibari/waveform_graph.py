@@ -58,12 +58,13 @@ def _pulses(track: Value) -> Value:
     share = (np.arange(HOP) + 0.5) / HOP
     pitches = np.stack([0 * share, 1 - share, share])
     phases = np.cumsum(pitches, axis=1) / SAMPLE_RATE + [[1], [0], [0]]
-    pitch, turns = track @ pitches, track @ phases
+    pitch: Value = track @ pitches
+    turns: Value = track @ phases
     # The sum is even in the phase, and has a limit at zero.
-    half_angle = (turns - turns.op("Round")).op("Abs") * np.pi + 1e-9
+    half_angle: Value = (turns - turns.op("Round")).op("Abs") * np.pi + 1e-9
     floored = pitch.op("Clip", VOICED_HZ, HIGHEST_HARMONIC_HZ)
     harmonics = track.graph.op("Div", HIGHEST_HARMONIC_HZ, floored).op("Floor")
-    doubled = ((harmonics * 2.0 + 1.0) * half_angle).op("Sin") / half_angle.op("Sin") - 1.0
+    doubled: Value = ((harmonics * 2.0 + 1.0) * half_angle).op("Sin") / half_angle.op("Sin") - 1.0
     return doubled * ((pitch - VOICED_HZ) * 1e6).op("Clip", 0.0, 0.5)
 
 
