@@ -93,6 +93,7 @@ def in_parts(engine, commits, samples):
         assert sum(map(len, pieces)) == speech.word_spans[count][0]
         fixed = speech.word_spans[:count]
     engine.revise(speech, segment(TEXT))
+    assert speech.transcription == engine.begin(segment(TEXT), STEADY).transcription
     engine.plan([speech], StepControl())
     assert speech.word_spans[: len(fixed)] == fixed
     return speech, [*pieces, drain(engine, speech, samples)]

@@ -96,18 +96,17 @@ class PiperEngine:
         if speech.is_open and self._filler:
             reading = self._filler.after(reading)
         rates = id_rates(segment, reading, speech.delivery)
-        speech.reading = reading
+        speech.transcription = reading
         speech.script = replace(
             speech.script, ids=reading.ids, rates=() if rates is None else rates.tolist()
         )
-        if not speech.plan:
-            speech.transcription = reading
 
     def plan(self, speeches: Sequence[PiperSpeech], control: StepControl) -> None:
         network, speeches = self._network, [speech for speech in speeches if speech.script.ids]
         if isinstance(network, PublishedNetwork):
             for speech in speeches:
                 speech.audio, ids = network.render(speech.script, control), len(speech.script.ids)
+                speech.said = speech.transcription
                 speech.durations = [len(speech.audio) // ids] * ids
         elif speeches:
             plans = network.plan([speech.script for speech in speeches], control)

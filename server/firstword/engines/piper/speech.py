@@ -22,11 +22,11 @@ class PiperSpeech:
     delivery: Delivery
     # The latest look at the text. Every script has the same seed, so plans differ little.
     script: Script
-    reading: Transcription = NO_TRANSCRIPTION
+    transcription: Transcription = NO_TRANSCRIPTION
     words: int = 0
     is_open: bool = False
     # What is being said: the committed words as they were planned, then the latest plan.
-    transcription: Transcription = NO_TRANSCRIPTION
+    said: Transcription = NO_TRANSCRIPTION
     plan: Plan | None = None
     durations: Sequence[int] = ()  # Of each id, in samples.
     committed: int = 0  # Words.
@@ -40,26 +40,25 @@ class PiperSpeech:
 
     @property
     def word_spans(self) -> Sequence[Span]:
-        owners = self.transcription.owners[: len(self.durations)]
-        return word_times.word_spans(owners, self.durations, self.words)
+        return word_times.word_spans(self.said.owners, self.durations, self.words)
 
     @property
     def sounds(self) -> Sequence[Sound]:
         ends = np.cumsum(self.durations)
         ends[:-1] = np.maximum(ends[:-1] - LEAD_SAMPLES, 0)
-        return word_times.sounds(self.transcription, np.diff(ends, prepend=0))
+        return word_times.sounds(self.said, np.diff(ends, prepend=0))
 
     def adopt(self, plan: Plan, samples_per_frame: int) -> Plan:
         """Takes the plan of the latest look, and gives the one from which the audio goes on."""
         if self.plan and self.committed:
-            stop, start = (first_id(t, self.committed) for t in (self.transcription, self.reading))
+            stop, start = (first_id(t, self.committed) for t in (self.said, self.transcription))
             self.plan = self.plan.joined(stop, plan, start)
-            self.transcription = joined(self.transcription, self.reading, self.committed)
+            self.said = joined(self.said, self.transcription, self.committed)
         else:
-            self.plan, self.transcription = plan, self.reading
+            self.plan, self.said = plan, self.transcription
         frames = self.plan.frames.copy()
         if self.is_open:
-            frames[first_id(self.transcription, self.words) :] = 0  # The filler is never heard.
+            frames[first_id(self.said, self.words) :] = 0  # The filler is never heard.
         else:
             self.splice.limit = int(frames.sum()) * samples_per_frame
         self.durations = (frames * samples_per_frame).tolist()
@@ -68,4 +67,4 @@ class PiperSpeech:
 
     def commit(self, words: int) -> None:
         self.committed = max(self.committed, words)
-        self.splice.limit = sum(self.durations[: first_id(self.transcription, self.committed)])
+        self.splice.limit = sum(self.durations[: first_id(self.said, self.committed)])
