@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import sys
-import tempfile
 import time
 import tomllib
 from pathlib import Path
@@ -42,15 +41,13 @@ def test_each_command_in_the_image_has_its_package():
             assert has_package or re.search(rf"rm \S*/{command}\s", dockerfile.read_text())
 
 
-def test_the_gpu_pod_can_write_to_a_cache_that_has_the_image_s_voices():
+def test_the_gpu_pod_can_write_to_a_cache_that_has_the_image_s_voices(tmp_path):
     """kubectl merges the patch as the cluster would."""
     folder = DEPLOY / "kubernetes"
     patch = ("--patch-file", folder / "gpu.yaml", "--local", "-o", "yaml")
     pool = next(yaml.safe_load_all((folder / "pool.yaml").read_text()))
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        yaml.dump(pool, file)
-        file.flush()
-        merged = yaml.safe_load(run("kubectl", "patch", "-f", file.name, *patch))
+    (file := tmp_path / "deployment.yaml").write_text(yaml.dump(pool))
+    merged = yaml.safe_load(run("kubectl", "patch", "-f", file, *patch))
     pod = merged["spec"]["template"]["spec"]
     [server], [copier] = pod["containers"], pod["initContainers"]
     cache = re.search(r"FIRSTWORD_CACHE_DIR=(\S+)", DOCKERFILES[0].read_text())[1]
@@ -112,6 +109,7 @@ def test_haproxy_accepts_a_pool_found_by_dns():
 
 def test_every_variable_is_a_real_setting():
     files = [*DOCKERFILES, ROOT / "docs/running/deployment.md", *DEPLOY.rglob("*.*")]
+    files = [path for path in files if path.suffix != ".whl"]  # Built there for the add-on.
     used = {name for path in files for name in re.findall(r"FIRSTWORD_[A-Z_]+", path.read_text())}
     assert used - NOT_FLAGS <= {option.envvar for option in serve.command.params}
 

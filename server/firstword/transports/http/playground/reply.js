@@ -94,8 +94,8 @@ export class Reply {
       this.#offerDownload();
       this.#close();
     } else if (audio && !this.over) {
-      this.#player.add(audio);
       this.#firstAudioMs ??= performance.now() - this.#firstTokenAt;
+      this.#player.add(audio);
       if (first_audio) showTiming(this.#firstAudioMs, first_audio);
     } else if (segment && !this.over) {
       for (const view of [this.#transcript, this.#segments, this.#mouth]) view.add(segment);
