@@ -4,12 +4,15 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+PAGES = ["README.md", "README.zh.md", "CHANGELOG.md"]
+PAGES += sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("docs/**/*.md"))
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def doc_examples(page, language="python"):
     """The fenced blocks in `language` of a page, given by its path in the repository."""
     text = (ROOT / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{re.escape(language)}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+    return [block for its_language, block in FENCE.findall(text) if its_language == language]
 
 
 def doc_example(page, containing="", language="python", replace=None):

@@ -14,7 +14,6 @@ TEXT = "Sure, it costs **$3.50** today. Dr. Li will call you at 9:30, if that su
 @pytest.mark.parametrize(
     ("page", "containing", "printed"),
     [
-        ("README.md", "Client(", ""),
         ("docs/guides/python-client.md", "how are you", "bytes: Hello there, how are you?"),
         ("docs/guides/python-client.md", "played_ms=700", "Heard: The"),
         ("docs/guides/python-client.md", "conversation(", "Let me look that up. It opens at nine."),
