@@ -1,5 +1,6 @@
 """What a new user runs first, with a scripted LLM and a simulated sound device."""
 
+import asyncio
 import json
 import sys
 import threading
@@ -68,10 +69,10 @@ def test_the_readme_speaks_a_reply_and_barges_in(server, llm, page, capsys):
 def test_a_second_question_leaves_only_heard_words_in_the_history(server, llm, monkeypatch):
     def typing():
         yield "Why is the sky blue?\n"
-        eventually(lambda: Device.opened and any(Device.opened[0].audio))
+        asyncio.run(eventually(lambda: Device.opened and any(Device.opened[0].audio)))
         time.sleep(1.5)
         yield "And sunsets?\n"
-        eventually(lambda: len(llm.histories) == 2)
+        asyncio.run(eventually(lambda: len(llm.histories) == 2))
 
     monkeypatch.setattr(sys, "stdin", typing())
     run("docs/getting-started.md", server, llm)

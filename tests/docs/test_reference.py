@@ -95,7 +95,7 @@ def test_the_lexicon(tmp_path):
 def test_the_tags_and_the_system_prompt_give_no_problem(server):
     first_cells = "".join(re.findall(r"(?m)^\| (`.*?) \|", read(TAGS)))
     examples = [
-        f"Say {tag}42</{name}>." if name and not tag.endswith("/>") else f"Say {tag} 42."
+        f"{tag}42.</{name}>" if name and not tag.endswith("/>") else f"Say {tag} 42."
         for tag, name in re.findall(r"`(\[.*?\]|<([\w-]+).*?>)`", first_cells)
         if name != "lang"  # The shared server has only English.
     ]
@@ -104,4 +104,4 @@ def test_the_tags_and_the_system_prompt_give_no_problem(server):
             utterance = client.speak(text)
             assert b"".join(utterance)
             assert not utterance.ended.tag_problems, text
-            assert not any("<" in word.text for word in utterance.words)
+            assert [word.text for word in utterance.words if "<" in word.text] == [], text
