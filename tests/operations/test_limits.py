@@ -146,7 +146,7 @@ def test_numeric_flags_are_checked(flag, value):
 
 def test_the_docs_give_every_limit_as_it_is():
     page = (Path(__file__).parents[2] / "docs/reference/limits.md").read_text("utf-8")
-    stated = set(re.findall(r"\d[\d,.]*\d|\d", page))
+    stated = set(re.findall(r"-?(?:\d[\d,.]*\d|\d)", page))
     values = [value for name, value in vars(limits).items() if name.isupper()]
     values += [lexicon.MAX_ENTRIES, lexicon.MAX_TEXT_LENGTH, lexicon.MAX_READING_LENGTH]
     numbers = [n for value in values for n in (value if isinstance(value, tuple) else [value])]
