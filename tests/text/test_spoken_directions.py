@@ -98,6 +98,20 @@ def test_prosody_belongs_to_the_words_that_it_touches_and_no_tag_shows():
     assert [word.prosody.rate for word in found] == [1, 1, 0.8, 1]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<speak>Say this now</speak>",
+        "Say <s>this now</s>",
+        "<p>Say</p><p>this</p> now",
+        'Say<break time="1s"/> this [pause:1s] now[pause:1s]',
+        '<voice name="x">Say</voice> <mark name="a"/>this<br>now',
+    ],
+)
+def test_a_mark_that_a_tag_supplies_is_no_part_of_the_word(text):
+    assert [word.text for word in words(text)] == ["Say", "this", "now"]
+
+
 def test_a_code_is_spelt_slowly_unless_a_tag_gives_the_rate():
     assert {word.prosody.rate for word in words("<spell>K7</spell>")} == {CODE_RATE}
     fast = words('<prosody rate="150%"><spell>K7</spell></prosody>')

@@ -191,9 +191,9 @@ def _with_punctuation(
 ) -> tuple[int, int]:
     """The draft's span with the marks that the client wrote against it, from `taken` to `limit`."""
 
-    def written(index: int) -> bool:  # Not so the comma that stands for a table's bar.
+    def written(index: int) -> bool:  # Not so the mark that stands for a table's bar or a tag.
         character = raw[origins[index]]
-        return character != "|" and unicodedata.category(character)[0] in "PS"
+        return character not in "|<[" and unicodedata.category(character)[0] in "PS"
 
     start, end = draft.start, draft.end
     if start > taken and (openers := _OPENERS.search(text, max(taken, start - 8), start)):
