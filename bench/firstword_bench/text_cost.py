@@ -6,6 +6,7 @@ Run as `python -m firstword_bench.text_cost`. Exits with 1 if a target is missed
 import statistics
 import sys
 import time
+import timeit
 from dataclasses import replace
 
 import click
@@ -69,10 +70,12 @@ def open_segment_ms(clause: str) -> float:
 
 
 def reading_microseconds(language: str, unit: str, length: int) -> float:
+    """The least of three, since one pause to collect garbage outweighs a short passage."""
     passage = Passage.whole((unit * length)[:length])
-    began = time.process_time()
-    speak(passage, language)
-    return (time.process_time() - began) / length * 1e6
+    seconds = timeit.repeat(
+        lambda: speak(passage, language), timer=time.process_time, repeat=3, number=1
+    )
+    return min(seconds) / length * 1e6
 
 
 def first_segment_ms(language: str, clause: str, rest: str) -> float:
