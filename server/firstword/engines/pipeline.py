@@ -42,7 +42,7 @@ class Pipeline(Protocol[R]):
         """
 
     def advance(self, runs: Sequence[R], samples: int, control: StepControl) -> list[Floats]:
-        """At least `samples` more of each run, or fewer if it ends or the turn does."""
+        """At least `samples` more of each run, or fewer if it ends or the step does."""
 
 
 @dataclass(frozen=True)

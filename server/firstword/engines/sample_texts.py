@@ -1,5 +1,6 @@
 """Sentences for setting a voice's level, calibrating it, checking it and warming it up."""
 
+from firstword import languages
 from firstword.text.segments import Passage, Segment
 from firstword.text.spoken import speak
 
@@ -63,7 +64,7 @@ OTHERS = {
 
 
 def sample_texts(language: str) -> tuple[str, ...]:
-    return OTHERS.get(language.partition("-")[0], ENGLISH)
+    return OTHERS.get(languages.primary(language), ENGLISH)
 
 
 def sample_segments(language: str) -> list[Segment]:

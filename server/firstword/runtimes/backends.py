@@ -38,6 +38,11 @@ class Backend:
         return self.bfloat16 and "amx_bf16" in cpu_description()["features"]
 
     @property
+    def runs_any_graph(self) -> bool:
+        """False if it runs only the operators that our own float graphs use, so none in int8."""
+        return self.runtime != "torch"
+
+    @property
     def records_shapes(self) -> bool:
         """Whether it is worth padding a graph's input to the one length that it was loaded for."""
         return self.runtime == "torch"

@@ -49,7 +49,7 @@ class Networks:
     ) -> None:
         self.folder, self.margins = folder, margins
         # The published graph rounds these two's inputs to int8, and its durations depend on that.
-        planner = planner or (backend.plain if backend.runtime == "torch" else Backend(int8=True))
+        planner = planner or (Backend(int8=True) if backend.runs_any_graph else backend.plain)
         self._encoder = planner.load(folder / ENCODER, Copies.FEW)
         self._prosody = planner.load(folder / PROSODY, Copies.FEW)
         self._overhang = sum(margins)

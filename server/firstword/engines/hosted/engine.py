@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from firstword import languages
 from firstword.audio import NO_AUDIO, Floats
 from firstword.audio.joins import AUDIBLE
 from firstword.audio.level import steady_gain
@@ -215,5 +216,5 @@ def _first(chosen: str, offered: Sequence[str], what: str) -> tuple[str, ...]:
 def _closest(language: str, offered: Sequence[str]) -> str | None:
     """The same tag, or else the first of the same language."""
     tag = language.lower().replace("_", "-")
-    family = [own for own in offered if own.lower().split("-")[0] == tag.split("-")[0]]
+    family = [own for own in offered if languages.primary(own) == languages.primary(tag)]
     return min(family, key=lambda own: own.lower() != tag, default=None)

@@ -48,9 +48,9 @@ class PiperEngine:
         self._gain: float = graphs.facts["gain"]
         self._network: StreamedNetwork | PublishedNetwork
         if reason := graphs.facts.get("unrecognised"):
-            if backend.runtime == "torch":
+            if not backend.runs_any_graph:
                 raise FirstwordError(
-                    f"torch cannot run {name} ({reason}): use --device cpu, with no --runtime"
+                    f"{backend.runtime} cannot run {name} ({reason}): use --device cpu, with no --runtime"
                 )
             log.warning("%s will speak a segment at a time, which starts later: %s", name, reason)
             self._network = PublishedNetwork(files.model)
