@@ -50,7 +50,7 @@ class PiperEngine:
         if reason := graphs.facts.get("unrecognised"):
             if not backend.runs_any_graph:
                 raise FirstwordError(
-                    f"{backend.runtime} cannot run {name} ({reason}): use --device cpu, with no --runtime"
+                    f"torch cannot run {name} ({reason}): use --device cpu, with no --runtime"
                 )
             log.warning("%s will speak a segment at a time, which starts later: %s", name, reason)
             self._network = PublishedNetwork(files.model)
