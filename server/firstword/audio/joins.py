@@ -1,5 +1,7 @@
 """The ends of a segment: no silence before it, a bounded one after it, and no click at either."""
 
+import functools
+
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
@@ -10,13 +12,19 @@ FADE_SECONDS = 0.0005
 TAIL_SECONDS = 0.5  # How near the end quiet audio is held back in case nothing follows it.
 
 
+@functools.lru_cache(maxsize=64)
+def ramp(samples: int) -> Floats:
+    """From 0 to 1. It is shared, so it must not be changed."""
+    return np.linspace(0, 1, samples, dtype=np.float32)
+
+
 class Trimmer:
     """Takes one segment's audio in pieces. The result does not depend on where they were cut."""
 
     def __init__(self, rate: int, lead_in: float, longest_tail: float) -> None:
         self._rate, self._lead_in = rate, round(lead_in * rate)
         self.bound_tail(longest_tail)
-        self._fade = np.linspace(0, 1, max(2, round(FADE_SECONDS * rate)), dtype=np.float32)
+        self._fade = ramp(max(2, round(FADE_SECONDS * rate)))
         self._hold_from = round(TAIL_SECONDS * rate)
         self._held = NO_AUDIO
         self._started = False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from firstword.audio import NO_AUDIO, Floats
-from firstword.audio.joins import Trimmer
+from firstword.audio.joins import Trimmer, ramp
 from firstword.audio.level import limit
 from firstword.audio.resampling import Resampler
 from firstword.engines.engine import Span
@@ -19,7 +19,7 @@ class SegmentAudio:
         self._voice_rate = voice_rate
         self.trimmer = Trimmer(voice_rate, lead_in, 0.0)
         self._resampler = Resampler(voice_rate, rate)
-        self._fade_in = np.linspace(0, 1, round(RAMP_SECONDS * rate), dtype=np.float32)
+        self._fade_in = ramp(round(RAMP_SECONDS * rate))
         self._kept = 0
         self._held = NO_AUDIO  # The end of an open segment's audio, in case it has to be faded.
         self._faded = False
@@ -52,8 +52,8 @@ class SegmentAudio:
 
     def _gains(self, count: int, spans: Sequence[Span], volumes: Sequence[float]) -> Floats:
         """Each word's volume holds until the next one starts."""
-        ramp, first = RAMP_SECONDS * self._voice_rate, self.trimmer.skipped + self._kept
-        edges = np.array([(start - ramp, start) for start, _ in spans]).ravel()[1:]
+        width, first = RAMP_SECONDS * self._voice_rate, self.trimmer.skipped + self._kept
+        edges = np.array([(start - width, start) for start, _ in spans]).ravel()[1:]
         edges = np.maximum.accumulate(edges)
         gains = np.interp(np.arange(first, first + count), edges, np.repeat(volumes, 2)[:-1])
         return np.asarray(gains, np.float32)

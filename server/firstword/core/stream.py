@@ -115,7 +115,9 @@ class Stream:
         self._writable.set()
         # Most events only make way for the next, and a full update would double their cost.
         outbox = self._session.speaker.outbox if self._session.speaker else None
-        if outbox and outbox.events and (outbox.full or not isinstance(item[1], Audio | Ended)):
+        if isinstance(event := item[1], Audio) and event.first:
+            self._loop.call_soon(self._update)  # Once it has been written.
+        elif outbox and outbox.events and (outbox.full or not isinstance(event, Audio | Ended)):
             self._hold_capacity(now)
         else:
             self._update()

@@ -143,6 +143,8 @@ class Utterance:
             return None
         if self.state not in (State.SILENT, State.SPEAKING):
             return None
+        if self.outbox.seconds and not self.report.first_audio:
+            return None  # The next step would take the GIL from the sending of first audio.
         return Demand.estimate(
             job.choice.voice.costs,
             max(sequencer.due, sequencer.job_at) if sequencer.output.samples else sequencer.job_at,

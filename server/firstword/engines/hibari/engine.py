@@ -28,7 +28,8 @@ log = logging.getLogger(__name__)
 BUILDER_VERSION = 5  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.hibari.prepare"
 CONTROLS = ("speed", "seed", "phonemes", "rate", "pitch", "phoneme_times")
-OPENING = 6 * HOP  # Less costs nearly as much, and may end before the sound begins.
+LEAST_STEP = 6 * HOP  # Less costs nearly as much.
+QUIET_OPENING = 5 * HOP  # It is trimmed away, and a second pass to make up for it would be dear.
 
 
 class HibariEngine:
@@ -82,7 +83,8 @@ class HibariEngine:
     def advance(
         self, speeches: Sequence[HibariSpeech], samples: int, control: StepControl
     ) -> list[Floats]:
-        needs = [speech.splice.needs(max(samples, OPENING)) for speech in speeches]
+        splices, samples = [speech.splice for speech in speeches], max(samples, LEAST_STEP)
+        needs = [each.needs(samples + QUIET_OPENING * (not each.position)) for each in splices]
         runs = [speech.run for speech in speeches if speech.run]
         made = iter(self.networks.pipeline.advance(runs, max(needs), control))
         return [
