@@ -9,6 +9,7 @@ from firstword.audio import NO_AUDIO, Floats
 AUDIBLE = 0.01  # Of full scale. An end quieter than this makes no click, and needs no fade.
 QUIET = 0.004  # The decay of a last sound is kept down to here.
 FADE_SECONDS = 0.0005
+SEARCH_SAMPLES = 2048
 TAIL_SECONDS = 0.5  # How near the end quiet audio is held back in case nothing follows it.
 
 
@@ -41,30 +42,36 @@ class Trimmer:
         audio = np.concatenate([self._held, audio])
         if not self._started and not len(audio := self._skip_silence(audio)):
             return NO_AUDIO
-        loud = np.flatnonzero(np.abs(audio) > QUIET)
-        sound_ends = int(loud[-1]) + 1 if len(loud) else -self.tail
+        sound_ends = _end_of_sound(audio, QUIET) or -self.tail
         earliest_cut = len(audio) + remaining - self._hold_from
         stop = min(len(audio), max(sound_ends + self._longest_tail, earliest_cut))
         stop = max(0, stop - len(self._fade) if remaining else stop)
         audio, self._held = audio[:stop], audio[stop:]
         self.tail = stop - sound_ends
-        audible = np.flatnonzero(np.abs(audio) > AUDIBLE)
-        since = stop - int(audible[-1]) - 1 if len(audible) else None
-        self.inaudible_tail = self.inaudible_tail + stop if since is None else since
+        self.inaudible_tail = stop - (_end_of_sound(audio, AUDIBLE) or -self.inaudible_tail)
         if not remaining and stop and abs(audio[-1]) > AUDIBLE:
             fade = self._fade[::-1][len(self._fade) - min(stop, len(self._fade)) :]
             audio[stop - len(fade) :] *= fade
         return audio
 
     def _skip_silence(self, audio: Floats) -> Floats:
-        audible = np.flatnonzero(np.abs(audio) > AUDIBLE)
-        start = max(0, (int(audible[0]) if len(audible) else len(audio)) - self._lead_in)
+        audible = _end_of_sound(audio[::-1], AUDIBLE)
+        start = max(0, len(audio) - audible - self._lead_in)
         self.skipped += start
         audio = audio[start:]
-        if not len(audible) or len(audio) < len(self._fade):
+        if not audible or len(audio) < len(self._fade):
             self._held = audio
             return NO_AUDIO
         self._started = True
         if abs(audio[0]) > AUDIBLE:
             audio[: len(self._fade)] *= self._fade
         return audio
+
+
+def _end_of_sound(audio: Floats, level: float) -> int:
+    """Just after the last sample above the level, or 0. That is nearly always near the end."""
+    for stop in range(len(audio), 0, -SEARCH_SAMPLES):
+        start = max(0, stop - SEARCH_SAMPLES)
+        if len(loud := np.flatnonzero(np.abs(audio[start:stop]) > level)):
+            return start + int(loud[-1]) + 1
+    return 0
