@@ -27,6 +27,7 @@ from firstword.engines.kokoro.predictor import SHIPPED, FeatureSpace
 from firstword.engines.kokoro.regression import kernel, packed, unpacked
 from firstword.engines.kokoro.source import HOP, SOURCE, SPAN, Source, polar
 from firstword.engines.kokoro.weights import Weights
+from firstword.languages import primary
 from firstword_bench.kokoro_voices import obtain
 
 BLENDED_SHARE = 0.35
@@ -44,7 +45,7 @@ def scripts(packs: Sequence[VoicePack]) -> Iterator[Script]:
     """Each voice in turn, alone or blended, mostly with voices of its own language."""
     random = np.random.default_rng(0)
     for seed, pack in enumerate(cycle(packs)):
-        kin = [other for other in packs if other.language[:2] == pack.language[:2]]
+        kin = [other for other in packs if primary(other.language) == primary(pack.language)]
         pools = [kin if random.random() < 0.7 else packs for _ in range(2)]
         others = (random.random() < BLENDED_SHARE) * (1 + (random.random() < 0.25))
         parts = [pack, *(pool[int(random.integers(len(pool)))] for pool in pools[:others])]

@@ -1,6 +1,7 @@
 """Chooses the fastest way to run a voice on this machine that passes the quality gate."""
 
 import importlib.metadata
+import importlib.util
 import logging
 import os
 import time
@@ -33,6 +34,7 @@ def chosen_backend(
     """
     plain = plain_backend(settings.runtime, settings.device)
     wishes = {"runtime": settings.runtime, "exact": settings.exact}
+    only_one = settings.exact or not importlib.util.find_spec("openvino")
     if plain.device == "cuda":
         from firstword.runtimes.pytorch.cuda import description
 
@@ -40,7 +42,7 @@ def chosen_backend(
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(settings.cache_dir.absolute() / "compiled")
         wishes["runtime"] = "cuda compiled" if settings.compile else "cuda"
         key = [graphs.folder.name, wishes, description()]
-    elif settings.runtime in ("onnx", "torch") or (settings.exact and settings.runtime is None):
+    elif settings.runtime in ("onnx", "torch") or (settings.runtime is None and only_one):
         return plain
     else:
         key = [graphs.folder.name, wishes, cpu_description(), runtime_versions()]

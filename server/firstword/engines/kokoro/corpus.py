@@ -9,6 +9,7 @@ import numpy as np
 
 from firstword.engines.kokoro.catalogue import VoicePack
 from firstword.engines.kokoro.front import Script
+from firstword.languages import primary
 from firstword.phonemes.kokoro import KokoroPhonemiser
 from firstword.phonemes.misaki import BOUNDARY_ID, IDS
 from firstword.text.segments import Passage
@@ -26,7 +27,7 @@ Ids = list[int]
 class Corpus:
     def __init__(self, pack: VoicePack) -> None:
         self._pack = pack
-        path = Path(__file__).with_name("phrases") / f"{pack.language[:2]}.txt"
+        path = Path(__file__).with_name("phrases") / f"{primary(pack.language)}.txt"
         read = KokoroPhonemiser(pack.language).transcribe
         lines = [
             list(read(speak(Passage.whole(text), pack.language), pack.language).ids[1:-1])

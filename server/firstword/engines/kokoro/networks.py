@@ -50,7 +50,7 @@ def load_generator(cache_dir: Path, backend: Backend, *, streams: bool = True) -
 
 def as_served(backend: Backend) -> Backend:
     """Only the decoder bears int8, and OpenVINO beats overlap-save only in bfloat16."""
-    if backend.exact or backend.runtime == "torch":
+    if backend.exact or not backend.runs_any_graph:
         return backend
     return replace(backend, int8=True, coarse=False) if backend.bfloat16 else Backend(int8=True)
 
