@@ -1,7 +1,7 @@
 """Installs the wheel for aarch64, speaks over gRPC under qemu, and compares the audio with x86's.
 
 For Debian on x86, with qemu-user-static. It needs no root. The first run downloads Debian's Python
-for Arm, and prepares the voices under emulation, which takes minutes. It says nothing of speed.
+for Arm and prepares the voices under emulation, which takes many minutes. It says nothing of speed.
 """
 
 import argparse
@@ -34,7 +34,8 @@ CPU variant\t: 0x0
 CPU part\t: 0xd08
 CPU revision\t: 3
 """
-VOICES = ("heart", "en_US-ljspeech-medium")
+# With the flags under which x86 uses the arithmetic that Arm does by default.
+VOICES = {"heart": (), "en_US-ljspeech-medium": ("--runtime", "onnx")}
 TEXT = "Sure, the first train leaves at 9:15."
 RATE = 24_000
 MOST_LOG_MEL_DB = 0.7  # The quality gate's.
@@ -141,7 +142,7 @@ def speak(address: str) -> tuple[np.ndarray, list[wire.Word]]:
 
 
 def sounds_alike(python: Path, voice: str, cache: Path) -> bool:
-    with serving(sys.executable, voice) as address:
+    with serving(sys.executable, voice, *VOICES.get(voice, ())) as address:
         expected, expected_words = speak(address)
     with serving(python, voice, "--cache-dir", cache) as address:
         samples, words = speak(address)
@@ -161,7 +162,7 @@ def sounds_alike(python: Path, voice: str, cache: Path) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("voices", nargs="*", default=VOICES)
+    parser.add_argument("voices", nargs="*", default=list(VOICES))
     parser.add_argument(
         "--folder", type=Path, default=PROJECT / ".venv-arm", help="Kept, for reuse."
     )
