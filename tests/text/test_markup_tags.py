@@ -182,3 +182,12 @@ def test_nothing_inside_a_reading_can_run_past_it():
 def test_plain_text_has_no_tags():
     text = 'a <break time="1s"/> <spell>b</spell>'
     assert script(cut([text], plain=True)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "reported"),
+    [("date", "soon", True), ("digits", "none", True), ("ordinal", "IV", False)],
+)
+def test_a_say_as_with_no_number_is_reported(kind, text, reported):
+    tag = f'<say-as interpret-as="{kind}">'
+    assert problems(f"It is {tag}{text}</say-as>.") == [tag] * reported

@@ -39,7 +39,7 @@ v1.12.0 => version one point twelve point zero
 George VI, Part II, an IV => George the sixth, Part two, an I V
 Tell James I think so => Tell James I think so
 9 - 4 = 5, 2 * 3 => nine minus four equals five, two times three
-y < 2³ => y less than two cubed
+y < 2³ => y is less than two cubed
 F# & C++ => F sharp and C plus plus
 Dr. Wu, 9 Elm Dr. => Doctor Wu, nine Elm Drive.
 7 W. 4th Ave => seven west fourth Avenue

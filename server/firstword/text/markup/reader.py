@@ -165,6 +165,9 @@ class MarkupReader:
         scan = self._scan
         if scan.skip(syntax.CITATION) or self._speech.read_pause():
             return
+        if scan.peek(syntax.INTERVAL_START):
+            scan.replace(scan.at + 1, "〈")  # A square bracket never reaches a phonemiser.
+            return
         if scan.text[scan.at] == "[":
             self._out.note_opener(scan.position)
             scan.open.add(_LABEL)
@@ -175,6 +178,9 @@ class MarkupReader:
         if scan.skip(syntax.LINK_ADDRESS):
             scan.step = partial(self._address, 1)
         elif not (scan.skip(syntax.LINK_TARGET) or scan.skip(syntax.CDATA_END)):
+            if scan.peek(syntax.INTERVAL_END):
+                scan.replace(scan.at + 1, "〉")
+                return
             scan.at += 1
         self._out.separate()
         scan.open.discard(_LABEL)

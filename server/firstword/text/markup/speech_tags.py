@@ -27,6 +27,7 @@ _SAY_AS = {kind: kind for kind in words("characters digits telephone cardinal or
     **dict.fromkeys(("spell-out", "verbatim", "character", "letters"), "characters"),
     **{"number": "cardinal", "number_digit": "digits", "phone": "telephone"},
 }
+_NUMBER = regex.compile(r"\d|^\W*[IVXLCDM]+[a-zºª]{0,3}\W*$")
 _DATE_FORMAT = regex.compile(r"dmy|mdy|ymd|ydm|dm|md|ym|my|[dmy]|")
 _PAUSE = regex.compile(r"(?i)\[pause ?: ?([\w.,+-]{0,12}+(?: [a-z]{1,7})?) ?\]")
 _BROKEN_PAUSE = regex.compile(r"(?i)\[pause ?: ?[\d.]{1,12}+(?:m?s)?+(?=[\s\S])")
@@ -129,6 +130,8 @@ class SpeechTags:
         content = peek_closer(scan, tag) if style.is_whole else None
         if style.is_whole and not content:
             problems = [f"<{tag.name}> was ignored, since it does not close within its sentence."]
+        elif content and style.say_as not in ("", "characters") and not _NUMBER.search(content[1]):
+            problems = ["<say-as> was ignored, since its text has no number in figures."]
         self._report(tag.end, problems)
         if not content:
             return tag.end

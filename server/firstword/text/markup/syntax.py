@@ -75,6 +75,9 @@ CITATION = regex.compile(
     r"\[\^\w{1,20}\]|(?<=[^\s\[])\[[1-9]\d?\](?=[^(])|(?<= )\[[1-9]\d?\](?=[.,;\[])"
     r"|【\d{1,3}(?::\d{1,3})?†[^】\n]{0,80}】"
 )
+_BOUNDS = ", ?".join([r"[-−+]?(?:∞|\d{1,4}(?:\.\d{1,4})?|\d?π|[a-z])"] * 2)
+INTERVAL_START = regex.compile(rf"(?<!\w)\[{_BOUNDS}(?:\)|\](?=[^(\[]))")
+INTERVAL_END = regex.compile(rf"(?<=(?<!\w)[\[(]{_BOUNDS})\]")
 LINK_ADDRESS = regex.compile(r"\]\(<?(?:https?:|mailto:|tel:|data:|www\.|\.{0,2}/|#)")
 LINK_TARGET = regex.compile(r"\]\([!-'*-~]{0,200}+\)|(?<!\[\w)\]\[[\w-]{0,20}+\]")
 ADDRESS_PART = regex.compile(r"[^\s()，。！？；]+")

@@ -23,6 +23,8 @@ _ONSET = (
 _SAYABLE = re.compile(
     rf"(?i){_ONSET}?[aeiouy](?!.*(?:[^aeiouy]{{6}}|q[^ua]|[jx][^aeiouytcp]{{2}}))"
 )
+# These would pass for the first syllable of a word.
+_INITIALS = re.compile(r"(?:ny|la|usa?|uk|abc)(?=(?:times|post|news|today|mag|bank)$)")
 _SHORTEST_NAME = 3  # After initials, as in "jsmith".
 _SHORT_ENDING = re.compile(r"[A-Za-z0-9]{1,4}(?![A-Za-z0-9])")
 
@@ -35,12 +37,14 @@ def address_rules(
     def say(piece: str) -> str:
         if piece.isdigit():
             return number(piece)
+        if initials := _INITIALS.match(piece):
+            return f"{spell(initials[0])} {piece[initials.end() :]}"
         if len(piece) > 1 and piece.lower() not in _SPELLED:
             if _SAYABLE.match(piece):
                 return piece
-            for initials in (1, 2):
-                if len(piece) - initials >= _SHORTEST_NAME and _SAYABLE.match(piece, initials):
-                    return f"{spell(piece[:initials])} {piece[initials:]}"
+            for count in (1, 2):
+                if len(piece) - count >= _SHORTEST_NAME and _SAYABLE.match(piece, count):
+                    return f"{spell(piece[:count])} {piece[count:]}"
         return spell(piece)
 
     def piece_then(rest: Rules) -> Reader:

@@ -143,8 +143,14 @@ def quantities(grammar: Grammar) -> Rules:
             return None
         return f"{grammar.bare(parse(found[1]))} {names[role]}"
 
+    range_end = re.compile(rf" {re.escape(names.get('to', '-'))} \d+ ?({LETTER}+)")
+
     @rules.add(NUMBER)
     def number(found: Found) -> Said:
+        if end := found.precedes(range_end):  # The 1 of "1 à 2 h" agrees with the hours.
+            noun = grammar.unit(symbols[end[1]], Decimal(1)) if end[1] in symbols else end[1]
+            if grammar.gender(noun := noun.replace("{}", "").strip()) == "feminine":
+                return grammar.number(found, parse(found[0]), noun)
         return grammar.number(found, parse(found[0]), noun_after(found))
 
     return rules

@@ -8,6 +8,7 @@ from firstword.text.spoken.addresses import address_rules
 from firstword.text.spoken.answers import answer_rules
 from firstword.text.spoken.english import (
     abbreviations,
+    algebra,
     codes,
     dates,
     money,
@@ -57,6 +58,7 @@ _RULES = Rules(
     roman.RULES,
     money.RULES,
     quantities.RULES,
+    algebra.RULES,
     codes.LAST_RULES,
     operators.RULES,
     symbols.RULES,

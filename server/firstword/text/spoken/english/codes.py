@@ -2,7 +2,13 @@
 
 import re
 
-from firstword.text.spoken.english.code_cues import CALL_CUE, NAMES_CODE, is_cued
+from firstword.text.spoken.english.code_cues import (
+    CALL_CUE,
+    NAMES_CODE,
+    is_cued,
+    is_cued_after,
+    is_weakly_cued,
+)
 from firstword.text.spoken.english.numbers import (
     AMONG_DIGITS,
     cardinal,
@@ -24,13 +30,13 @@ _END = r"(?![\w%°]|[.,:/]\d)"
 _COUNTED = re.compile(
     r" (?:people|percent|(?!(?:is|was|has|as|expires|leaves|departs|arrives|ships|lands|works|"
     r"starts|ends|unless|this|means|boards|gives|gets|unlocks|opens|shows|includes|contains|"
-    r"remains|needs|belongs|matches|takes|saves|applies|covers|goes|does|appears)\b)[a-z]+s)\b"
+    r"remains|needs|belongs|matches|takes|saves|applies|covers|goes|does|appears|indicates|occurs|happens)\b)[a-z]+s)\b"
 )
 
 
 # A code is said in threes, but never so as to leave one character alone.
 _GROUP = r"(?P<group>[A-Za-z\d]{3}(?=[A-Za-z\d]{2})|[A-Za-z\d]++)"
-_MORE = re.compile(rf"[A-Za-z\d]|-[A-Z\d]|\)[ -]?\d| \d{{3,6}}{_END}")
+_MORE = re.compile(rf"[A-Za-z\d]|-[A-Z\d]|\)[ -]?\d| \d{{3,6}}{_END}| \d\d(?:[.,](?!\d)|$)")
 _TOLL_FREE = re.compile(r"(?:-|\) ?)\d{3}-")
 _REST = Rules()
 
@@ -45,7 +51,7 @@ def _group(found: Found) -> Said:
 
 
 _CHARACTER = r"(?P<character>[A-Za-z\d])"
-_MORE_LETTERS = re.compile(r"[A-Za-z\d]|-[A-Z\d]")
+_MORE_LETTERS = re.compile(r"[A-Za-z\d]|-(?:[A-Z\d]|[a-z]{1,3}\d)")
 _SPELT = Rules()
 
 
@@ -68,7 +74,10 @@ FIRST_RULES.add(
 )(_group)
 
 
+FIRST_RULES.add(rf"(?<![\w.])(?=0x(?:[\dA-Fa-f]{{4}}|\d?[A-Fa-f])){_CHARACTER}")(_spelt)
+
 _WORD_IN_CODE = re.compile(r"[A-Z]{4,}\d{1,4}\b")
+_JUMBLED = re.compile(r"[A-Z]\d+[A-Z]\w*\d|[A-Z]{2}\d\d+[A-Z]|[A-Z]-?\d{5}|[A-Z]-\d+-\d")
 _FLIGHT = re.compile(r"(?i)flight(?: number)?(?: is)?:? $")
 _OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?:is\W+)?$")
 
@@ -79,7 +88,9 @@ _OFFER = re.compile(r"(?i)\b(?:promo|coupon|discount|voucher|use|with) code\W+(?
 )
 def _cued_with_letters(found: Found) -> Said:
     code = found["code"]
-    if len(code) < 4 or not is_cued(found) or re.fullmatch(r"[\d-]+[AP]M", code):
+    if len(code) < 4 or re.fullmatch(r"[\d-]+[AP]M", code):
+        return None
+    if not (is_cued(found) or (_JUMBLED.search(code) and is_weakly_cued(found))):
         return None
     if code.isalpha() and (len(code) not in (5, 6) or not found.follows(_NAMED_AS)):
         return None
@@ -90,7 +101,7 @@ def _cued_with_letters(found: Found) -> Said:
 
 @FIRST_RULES.add(
     r"(?<![\w.,-])(?=[A-Za-z\d]{0,32}?(?:\d[A-Za-z]{1,3}\d|[A-Za-z]\d{1,3}[A-Za-z]))"
-    rf"(?=[A-Za-z\d]{{5,40}}+(?![\w@]|[.:/]\w)){_CHARACTER}"
+    rf"(?=(?:[A-Za-z\d]{{5,40}}+|[a-z\d]{{4}}(?=-[a-z]{{0,3}}\d))(?![\w@]|[.:/]\w)){_CHARACTER}"
 )
 def _cued_in_lower_case(found: Found) -> Said:
     return _spelt(found) if is_cued(found) else None
@@ -113,6 +124,12 @@ def _phone(found: Found) -> Said:
     return _in_groups(found[0])
 
 
+@RULES.add(rf"\d{{2,4}}(?: \d{{2,4}}){{1,7}}{_END}")
+@RULES.add(rf"(?:\d{{2,8}}/\d{{4,8}}|\d{{3,6}}(?:\.\d{{3,6}}){{2,4}}){_END}")
+def _cued_groups(found: Found) -> Said:
+    return _in_groups(found[0]) if is_cued(found) and not found.precedes(_COUNTED) else None
+
+
 _STATE = re.compile(r"(?:^ ?|[,\n] )(?:[A-Z]{2}|D\.C\.) $")
 
 
@@ -129,6 +146,7 @@ def _toll_free(found: Found) -> Said:
     return f"one {'eight hundred' if found[0][2:] == '800' else digits(found[0][2:])}"
 
 
+_SEVERAL = re.compile(r"(?:codes|numbers|IDs) $")
 _EQUALS, _EQUALS_NEXT = re.compile("= ?$"), re.compile(" ?=")
 
 
@@ -144,7 +162,9 @@ def _hyphenated(found: Found) -> Said:
     is_round = groups[0].endswith("0") and groups[1].endswith("00") and groups[1][0] != "0"
     if shape in ((3, 4), (5, 4)) and (found.follows(CALL_CUE) or not is_round):
         return _in_groups(found[0])
-    return _in_groups(found[0]) if min(shape) > 2 and is_cued(found) else None
+    if found.follows(_SEVERAL) and shape[0] == shape[1] and groups[0].endswith("0"):
+        return " to ".join(map(in_pairs, groups))
+    return _in_groups(found[0]) if max(shape) > 2 and is_cued(found) else None
 
 
 _HEADER = re.compile(rf"(?i)\b{NAMES_CODE}\b(?:, [^.!?]*)?\n (?:[^.!?]*[,\n] )?$")
@@ -156,6 +176,21 @@ def _in_column(found: Found) -> bool:
     return bool(len(found[1]) >= 5 and found.follows(_HEADER, 200) and found.precedes(_CELL_END))
 
 
+_ENTER = re.compile(r"(?i)\benter $")
+_ERROR = re.compile(r"(?i)\berror $")
+
+
+def _names_something(found: Found) -> bool:
+    written = found[1]
+    if len(written) == 3:
+        return is_cued(found) and not found.follows(_ENTER)
+    if is_cued(found) or _in_column(found):
+        return True
+    if len(written) > 4 and is_weakly_cued(found):
+        return not written.endswith("00") or bool(found.follows(_ERROR))
+    return is_cued_after(found)
+
+
 _EMERGENCY = {"911", "999", "112", "111", "988", "311", "411", "211", "101", "000"}
 
 
@@ -165,7 +200,7 @@ def _digit_string(found: Found) -> Said:
     dialled = (len(written) >= 5 or written in _EMERGENCY) and found.follows(CALL_CUE)
     # Nobody writes a count this long without commas, unless it is round.
     long = len(written) >= 8 and not written.endswith("000")
-    if not (dialled or long or written == "911" or is_cued(found) or _in_column(found)):
+    if not (dialled or long or written == "911" or _names_something(found)):
         return None
     counts = not (dialled and written in _EMERGENCY) and found.precedes(_REST_COUNTS)
     return None if counts else _group(found)
@@ -174,13 +209,14 @@ def _digit_string(found: Found) -> Said:
 _REST_COUNTS = re.compile(rf"\d*{_COUNTED.pattern}| ?(?:[kcm]?[mg]|lbs?|[KMG]B|ms|USD|EUR)\b")
 _ROOM_CUE = re.compile(
     r"(?i)\b(?:room|suite|apt|apartment|unit|highway|route|error|status|http|boeing|rtx|gtx|"
-    r"port)\.?(?: number| is)* #?$"
+    r"port)\.?(?: number| is)* #?$|\b(?:port|room)s? (?:\d{2,5}(?:[-–]|,? (?:and |or |to )?))*$"
 )
 _STREET = re.compile(
     r"[A-Z]? (?:[NSEW]\.? )?(?:(?:[A-Z][a-z]+|\d+[a-z]{2}) ){1,3}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Court|Place|Parkway|"
     r"Terrace)\b"
-    r"| (?:error|Not Found|status)|\([a-z]\)|[pi]\b"
+    r"| (?:error|status|response|OK|Not Found|Bad [GR]|Unauthorized|Forbidden|Too Many|Internal S|"
+    r"Service Un|Gateway T)|\([a-z]\)|[pi]\b"
 )
 
 

@@ -11,6 +11,7 @@ from firstword.text.spoken.english.numbers import (
     spell,
     year,
 )
+from firstword.text.spoken.english.operators import is_in_arithmetic
 from firstword.text.spoken.rules import Found, Rules, Said, any_of, words
 
 RULES = Rules()
@@ -104,6 +105,7 @@ def _short_date(found: Found) -> Said:
         return f"{MONTHS[int(month) - 1]} {year(day)}" if 1 <= int(month) <= 12 else None
     # Nobody measures in fifteenths, nor scores out of them.
     odd_part = len(day) == 2 and day not in ("10", "12", "16", "20", "25", "30") and int(month) < 13
+    odd_part = odd_part and not is_in_arithmetic(found)
     is_date = month[0] == "0" or (odd_part and found[0] != "9/11") or found.follows(_DATE_CUE)
     if found.precedes(_NOT_A_DATE) or not is_date or found[0] == "24/7":
         return None

@@ -8,9 +8,9 @@ from firstword.text.spoken.rules import Found, Rules, Said
 
 RULES = Rules()
 
-_OPERAND_BEFORE = re.compile(r"(?:[\d)²³%π!|]|\b[A-Za-z]|\d[a-z]{1,2}) ?$")
+_OPERAND_BEFORE = re.compile(r"(?:[\d)²³%°α-ω!|]|\b[A-Za-z]|\d[a-z]{1,2}) ?$")
 _OPERAND_AFTER = re.compile(
-    r" ?(?:[-−]?[\d($€£√π|]|\.\d|[b-zB-HJ-Z]\b(?!')|[aAI]\b(?!'| [a-z]{2,}+(?<! is)(?<! and)))"
+    r" ?(?:[-−]?[\d($€£√α-ωΔ|]|\.\d|[b-zB-HJ-Z]\b(?!')|[aAI]\b(?!'| [a-z]{2,}+(?<! is)(?<! and)))"
 )
 # Up to an equals sign or from one, inside a clause. Its terms may be words.
 _TERMS = r"(?:(?!\b(?:and|so|but|which|because|then|where|when|if|or)\b)[^=.,;:!?—\n]|[.,]\d)"
@@ -30,18 +30,22 @@ _TERM_AFTER = re.compile(
     r"both|all|see|in|for|as|or|about|now|here|there|they|very|well)\b(?! ?[-+*/=]))"
     r"[\w($€£√]"
 )
+_SIGN_BEFORE = re.compile(r"[=+×*÷] ?$")
+_SIGN_AFTER = re.compile(r" ?[=≈+×*÷]| - \d+/\d+ =")
 _SPACE_BEFORE = re.compile(r"[ )]$")
 _VARIABLE_BEFORE = re.compile(
     r"(?:(?<![\w'.])(?<!\w-)[b-z]|(?<![\w.])\d+[abcnxyz]|\b[a-z]\^\d)[²³]? ?$"
 )
-_VARIABLE_AFTER = re.compile(r" ?\d*[b-z](?![\w'.-])| \d+a\b")
+_VARIABLE_AFTER = re.compile(r" ?(?:\d+(?![ghklms]))?[b-z](?![\w'.-])| \d+a\b")
 
 _AMOUNT_BEFORE = re.compile(
     r"(?:\d(?:[%°+]|°[CF]|st|nd|rd|th|s|[kKMB]| ?(?:[AaPp]\.?[Mm]\.?|[kcm]?[gml]|lbs?|ft|BCE?|"
     r"AD))?|noon) ?$"
 )
 AMOUNT_AFTER = re.compile(r" ?(?:[$€£¥₹]?\.?\d|noon|midnight|present)")
-_NAME_BEFORE = re.compile(r"\b(?![QqHh]\d|\d)[A-Za-z]+\d+[a-z]?$")  # As in "i7-1260P".
+_NAME_BEFORE = re.compile(
+    r"\b[A-Z]{1,4}-\d+$|\b(?![QqHh]\d|\d)[A-Za-z]+\d+[a-z]?$"
+)  # As in "i7-1260P".
 _NAME_AFTER = re.compile(r"\d{4,5}(?!K\b|[AP]M|AD|BC|CE)[A-Z]")
 _ONE_DIGIT = re.compile(r"[a-z] \d$")
 _BETWEEN = re.compile(r"\b[Bb]etween \S+(?: [AaPp]\S+)? ?$")
@@ -49,16 +53,25 @@ _LIST_LABEL = re.compile(r"(?i)\b(?:step|day|option|tip|part|week|phase|level|qu
 _RANGE_AFTER = re.compile(r"[\d.]+ ?(?:%|[a-z]{2})(?! ?=)")
 
 
+def follows_operand(found: Found) -> bool:
+    return bool(found.follows(_OPERAND_BEFORE))
+
+
 def is_operator(found: Found) -> bool:
-    return bool(found.follows(_OPERAND_BEFORE) and found.precedes(_OPERAND_AFTER))
+    return bool(follows_operand(found) and found.precedes(_OPERAND_AFTER))
+
+
+def is_in_arithmetic(found: Found) -> bool:
+    """Whether a sign beside two slashed numbers shows that they are no date or score."""
+    return bool(found.follows(_SIGN_BEFORE) or found.precedes(_SIGN_AFTER))
+
+
+def in_equation(found: Found) -> bool:
+    return bool(found.follows(_AFTER_EQUALS) or found.precedes(_BEFORE_EQUALS))
 
 
 def _in_sum(found: Found) -> bool:
-    return bool(
-        found.follows(_AFTER_EQUALS)
-        or found.precedes(_BEFORE_EQUALS)
-        or found.precedes(_MORE_TERMS)
-    )
+    return in_equation(found) or bool(found.precedes(_MORE_TERMS))
 
 
 def _joins_terms(found: Found) -> bool:
@@ -66,7 +79,7 @@ def _joins_terms(found: Found) -> bool:
     return bool(found.follows(_TERM_BEFORE) and found.precedes(_TERM_AFTER) and _in_sum(found))
 
 
-@RULES.add(r"(?<![\w%°)+.-])[-−–](?=[$€£¥]?\.?\d)")
+@RULES.add(r"(?<![\w%°)+.-])[-−–](?=[$€£¥]?\.?\d|∞)")
 def _negative(found: Found) -> Said:
     return None if found[0] == "–" and found.follows(_AMOUNT_BEFORE) else "minus"
 
@@ -222,10 +235,3 @@ def _exponent(found: Found) -> Said:
 
 RULES.add(r"\|(?=[-\w][-+\w ]{0,12}(?<! )\|)")(lambda _: "the absolute value of")
 RULES.say(r"(?<=P\([A-Z])\|", "given")
-RULES.say(r"sqrt(?=\()", "the square root of")
-RULES.add(r"(?<![\w'])([fghP]|sin|cos|tan|log|ln)\((?=-?\w{1,3}[-+ )|°])")(
-    lambda found: (
-        {"sin": "sine", "cos": "cosine", "ln": "natural log"}.get(found[1], found[1]) + " of"
-    )
-)
-RULES.say(r"(?:(?<=[\s(=]\d)|(?<=[\s(=]\d\d)|(?<=\)))\((?=-?\w{1,3} ?[-+)])", "times,")

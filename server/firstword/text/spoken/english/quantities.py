@@ -7,6 +7,7 @@ from firstword.text.spoken.english.dates import year_or_count
 from firstword.text.spoken.english.money import SCALES
 from firstword.text.spoken.english.nouns import AFTER_ARTICLE, is_adjective, named
 from firstword.text.spoken.english.numbers import cardinal, fraction, ordinal
+from firstword.text.spoken.english.operators import is_in_arithmetic
 from firstword.text.spoken.numerals import NUMBER
 from firstword.text.spoken.rules import Found, Rules, Said, any_of, table
 from firstword.text.spoken.units import unit_names
@@ -67,6 +68,8 @@ def _slashed(found: Found) -> Said:
         joint = "of"
     elif found.follows(_RATING) or found.precedes(_OUT_OF_AFTER):
         joint = "out of"
+    elif is_in_arithmetic(found):
+        joint = "" if _is_fraction(top, bottom) else joint
     elif bottom in ("10", "100") or (bottom == "5" and ("." in top or top == "5")):
         joint = "" if found.precedes(_PART_OF) or top == "1" else "out of"
     elif _is_fraction(top, bottom):
@@ -97,7 +100,7 @@ _NAME_BEFORE = re.compile(
     r"terminal|class|grade|figure|table|size|route|bus|model|form|step|question) (?:is )?$"
 )
 _HEAT = re.compile(r"(?i)temp|oven|bake|heat|degree|high|low|fever|°|weather|roast|cook|\d ?[CF]\b")
-_POWER = re.compile(r"(?i)\dV|\d V|volt|amp|current|charg|fuse|circuit|breaker|draw|power")
+_POWER = re.compile(r"(?i)\dV|\d V|volt|amp|current|charg|fuse|circuit|breaker|draw|power|=")
 _NO_METERS = re.compile(r" (?:people|users|views|followers|copies|subscribers|downloads|years)")
 _STREET_AFTER = re.compile(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2}\b)")
 _HIGHWAY = re.compile(r"(?:[A-Z]-|Highway |Route )$")
@@ -107,6 +110,7 @@ _AFTER_HOURS = re.compile(
 _BEFORE_SECONDS = re.compile(r" ?\d\d?s\b| ago\b")
 _HOURS = re.compile(r" ?\d+h")
 _LENGTH_AFTER = re.compile(r"/s| (?:of|wide|tall|high|deep|away)\b")
+_UNLIKE_TERM = re.compile(r" [-+] (?:\d+(?: ?=|[,)]|\.?$)|\d*[abcnwxyz]\b)")  # After a variable.
 _DIVISOR = re.compile(r" (?:\d|[b-z]\b)")
 
 
@@ -121,6 +125,9 @@ def _unit(found: Found, singular: bool) -> str | None:
     name = _UNITS.get(unit, f"{unit}/{unit}")
     power = _POWERS.get(found["kind"] or found["power"], "")
     if unit == "%" and gap and found.precedes(_DIVISOR):
+        return None
+    is_letter = len(unit) == 1 and unit.islower() and not gap
+    if is_letter and ((power and unit != "m") or found.precedes(_UNLIKE_TERM)):
         return None
     if not power:
         if unit not in _UNITS or (
@@ -173,6 +180,7 @@ def _fraction(found: Found) -> Said:
 
 
 _AMOUNT_BEFORE = re.compile(rf"(?:\d[kKM]? ?[A-Za-zμ%²³]{{0,12}}|\b{_UNIT}|\b[a-z]+s) ?$")
+_VARIABLE = re.compile(r"[=+(] ?[A-Za-ln-z] ?$")
 _PERIODS = (
     r"(?:second|minute|hour|day|night|week|month|year|person|user|share|unit|serving|"
     r"gallon|liter|litre|mile|pound|seat|item|piece|each)"
@@ -184,6 +192,8 @@ _PERIODS = (
 )
 def _per(found: Found) -> Said:
     if not found.follows(_AMOUNT_BEFORE) or found[2] in ("A", "N", "V", "W", "C", "F"):
+        return None
+    if len(found[2]) == 1 and found.follows(_VARIABLE):
         return None
     name = named(_UNITS[found[2]], singular=True) if found[2] else found[4]
     power = _POWERS.get(found[1] or found[3], "")
@@ -207,6 +217,7 @@ RULES.add(rf"({NUMBER})° ?([NSEW])\b")(
 )
 RULES.say(r"(?<=degrees )F\b", "Fahrenheit")
 RULES.say(r"(?<=degrees )C\b", "Celsius")
+RULES.say(r"50-50\b(?![-.,]?\d)", _IDIOMS["50/50"])
 RULES.say(r"y/o\b", "years old")
 RULES.say(r"m(?=/s\b)", "meters")
 RULES.say(r"sq\.? ?ft\b", "square feet")
