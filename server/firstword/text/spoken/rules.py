@@ -14,10 +14,11 @@ from typing import NamedTuple
 import regex
 
 from firstword.text.spoken.characters import UNSPACED, word_end
-from firstword.text.spoken.source import Source, end_detector
+from firstword.text.spoken.source import GROUP_NAME, Source, end_detector
 
 CONTEXT = 48  # How many characters a rule sees to either side, unless it asks for more.
 _CHUNK = re.compile(r"\S+")
+_STANDS_ALONE = re.compile(r"\\[1-9]|\(\?(?:P=|\(|[a-z]+\))")  # Refers to a group, or sets a flag.
 _CLITIC = re.compile(r"'(?=[^\W\d_])")
 
 
@@ -73,11 +74,12 @@ class Part(NamedTuple):
 # None declines. A list has a reading for each written word, where the match has that many.
 Said = str | list[str] | Part | None
 Reader = Callable[[Found], Said]
+_Rule = tuple[re.Pattern[str], Reader]
 
 
 class Rules:
     def __init__(self, *parts: "Rules") -> None:
-        self._rules: list[tuple[re.Pattern[str], Reader]] = []
+        self._rules: list[_Rule] = []
         for part in parts:
             self._rules += part._rules
 
@@ -122,6 +124,25 @@ class Rules:
     def _end_detector(self) -> regex.Pattern[str]:
         return end_detector(*(pattern.pattern for pattern, _ in self._rules))
 
+    @functools.cached_property
+    def _shortcut(self) -> tuple[re.Pattern[str], dict[str | None, list[_Rule]]]:
+        """One pattern that names the first rule to match, and the rules to try for each name."""
+        joined: list[str] = []
+        apart: list[_Rule] = []
+        remaining: dict[str | None, list[_Rule]] = {None: apart}
+        for index, rule in enumerate(self._rules):
+            if _STANDS_ALONE.search(rule[0].pattern):
+                apart.append(rule)
+            else:
+                joined.append(f"(?:{GROUP_NAME.sub('(', rule[0].pattern)})(?P<rule{index}>)")
+                remaining[f"rule{index}"] = apart + self._rules[index:]
+        return re.compile("|".join(joined)), remaining
+
+    def _candidates(self, text: str, start: int, end: int) -> list[_Rule]:
+        pattern, remaining = self._shortcut
+        first = pattern.match(text, start, end)
+        return remaining[first.lastgroup if first else None]
+
     def _apply(
         self, source: Source, start: int, end: int
     ) -> tuple[re.Match[str], str | list[str] | Part] | None:
@@ -132,7 +153,7 @@ class Rules:
             and end >= limit
             and self._end_detector.match(text, start, limit, partial=True)
         )
-        for pattern, reader in self._rules:
+        for pattern, reader in self._rules if at_risk else self._candidates(text, start, end):
             if at_risk and end_detector(pattern.pattern).match(text, start, limit, partial=True):
                 source.doubt(start)
                 at_risk = False

@@ -12,7 +12,7 @@ import regex
 
 # These look at the next character, but the library does not count that as running into the end.
 _PEEKS = re.compile(r"\\[^b]|\[(?:\\.|[^\]\\])++\]|(\\b|\$)")
-_GROUP_NAME = re.compile(r"\(\?P<\w+>")  # Patterns that share numbers cannot share names.
+GROUP_NAME = re.compile(r"\(\?P<\w+>")  # Patterns that share numbers cannot share names.
 
 
 @dataclass(slots=True)
@@ -30,9 +30,12 @@ class Source:
 @functools.lru_cache(maxsize=2048)
 def end_detector(*patterns: str) -> regex.Pattern[str]:
     """Never matches whole, and matches partially if trying any pattern reaches the text's end."""
-    probes = (_PEEKS.sub(_after_a_look, _GROUP_NAME.sub("(", pattern)) for pattern in patterns)
+    probes = (_PEEKS.sub(_as_probe, GROUP_NAME.sub("(", pattern)) for pattern in patterns)
     return regex.compile(f"(?|{'|'.join(f'(?>{probe})' for probe in probes)})(*FAIL)")
 
 
-def _after_a_look(match: re.Match[str]) -> str:
-    return rf"(?=[\s\S]){match[1]}" if match[1] else match[0]
+def _as_probe(match: re.Match[str]) -> str:
+    if match[1]:
+        return rf"(?=[\s\S]){match[1]}"
+    # To `re` a superscript is a word character, and to this library it is not.
+    return r"[\w\p{No}]" if match[0] == r"\w" else match[0].replace(r"\w", r"\w\p{No}")

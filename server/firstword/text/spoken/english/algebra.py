@@ -97,7 +97,9 @@ RULES.add(r"(?<!\w)(d[a-zA-Z]?)/(d[txyzr])\b")(
     lambda found: f"{spell(found[1])} over {spell(found[2])}"
 )
 
-RULES.add(r"(?:xyz?|yz|xz)\b(?= ?[-+=/])")(lambda found: spell(found[0]))
+RULES.add(r"(?:xyz?|[xy]z|a[bcx]|bc)\b(?= ?[+=/]| - [a-z\d]{1,3} ?[-+=])")(
+    lambda found: spell(found[0])
+)
 
 _WORDS = frozenset(words("on no up go ok pi it me us we in is to of or so if mm cm km ft kg yd mi"))
 _OPERATOR_BEFORE = re.compile(r"(?:[=+×*/^√]|[\w)²] -) ?\(?$|\d/\d\)? $")
@@ -124,6 +126,7 @@ def _variables(found: Found) -> Said:
     letters = found[0]
     if not _is_product(letters) or letters.isupper():
         return None
+    is_term: object
     if found.follows(_COEFFICIENT):
         is_term = set(letters) <= set("abcxyz") or in_equation(found) or found.precedes(_SUM_AFTER)
     elif found.follows(_OPERATOR_BEFORE):

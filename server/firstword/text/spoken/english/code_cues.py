@@ -8,7 +8,8 @@ _FILLERS = "is|was|are|number|no|num|code|id|us|me|them|at|on|in|with|be|will|to
 _LINK = rf"(?:\W{{1,3}}(?:{_FILLERS})\b){{0,4}}(?:[^\w.!?]{{1,4}}|(?<![a-z]{{4}})\.\W{{0,2}})$"
 CALL_CUE = re.compile(
     rf"(?i)\b(?:call(?:ing|ed)?|dial(?:ing|ed)?|text|ring|(?:tele)?phone|tel|fax|mobile|cell|"
-    rf"(?:hot|help|life)line|emergenc(?:y|ies)|services|contact|reach(?:ed)?|number){_LINK}"
+    rf"(?:hot|help|life)line|emergenc(?:y|ies)|services|contact|number|"
+    rf"reach(?:ed)?(?= (?:us|me|them|at|on)\b)){_LINK}"
     r"|\btext \S+ to $|\b(?:call|dial) [-\d() ]{3,16}[^.\d]{1,24}$"
 )
 _NUMBERED = (
@@ -29,10 +30,10 @@ _ASIDE = (
     r"is|are|has|here|[a-z]+ed|sent|given|shown|below|today|again)\b)"
 )
 _CODE_CUE = re.compile(
-    rf"(?i)\b(?:{NAMES_CODE}|ref|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|reply with|"
-    rf"flight(?! (?:is|was|at|to|will)\b)|enter|{_NUMBERED}(?= ?(?:#|$))){_LINK}|#$"
+    rf"(?i)\b(?:{NAMES_CODE}|ref|ext|extension|isbn|cvv|ssn|ending|ends in|ends with|digits|"
+    rf"reply with|flight(?! (?:is|was|at|to|will)\b)|enter|{_NUMBERED}(?= ?(?:#|$))){_LINK}|#$"
     r"|\bflight\b.{0,8} (?-i:[A-Z][A-Z\d]) $|\bon (?-i:[A-Z]{2}) $"
-    rf"|\b{NAMES_CODE}(?: is|:) (?-i:[A-Z]{{1,3}}) $"
+    rf"|\b{NAMES_CODE}(?: number)?(?: is|:)\s+(?-i:[A-Z]{{1,3}}) $"
     # "The code for your booking is", and a heading over the code.
     rf"|\b{NAMES_CODE}(?:{_ASIDE}(?:[^.!?\d\n]|(?<=\b[MD][rs])\.|(?<=\bMrs)\.){{0,70}}"
     r"(?:\b(?:is|was|are|be|as|reads|use|(?:changed|(?:re)?set|updated) to)[:,]?|:)|\.)\s+$"
@@ -44,6 +45,7 @@ _CODE_CUE = re.compile(
 _WEAK_CUE = re.compile(
     rf"(?i)\b(?:{_NUMBERED}s?|errors?|use|type|(?:logged|filed|registered) (?:as|under))"
     r"(?:,|:|(?:(?<=ticket)|(?<=case)) is:?)? \(?#?(?:[A-Z\d-]{5,20}(?:,|,? and|,? or) #?)*$"
+    rf"|\b{NAMES_CODE}\b[^.!?\d$]{{0,40}}(?::| —)\s+$"
 )
 _CUE_AFTER = re.compile(
     rf"(?i)\d* (?:(?:is|as) (?:your|the) (?:[\w-]+ ){{0,3}}{NAMES_CODE}\b"

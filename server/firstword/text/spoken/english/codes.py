@@ -1,4 +1,4 @@
-"""Numbers that name rather than count: phones, codes, versions and rooms."""
+"""Numbers that name rather than count: phones and codes."""
 
 import re
 
@@ -26,8 +26,8 @@ FIRST_RULES = Rules()  # For what is known to be a code before its end has come.
 RULES = Rules()
 LAST_RULES = Rules()  # For what is no quantity either.
 
-_END = r"(?![\w%°]|[.,:/]\d)"
-_COUNTED = re.compile(
+END = r"(?![\w%°]|[.,:/]\d)"
+COUNTED = re.compile(
     r" (?:people|percent|(?!(?:is|was|has|as|expires|leaves|departs|arrives|ships|lands|works|"
     r"starts|ends|unless|this|means|boards|gives|gets|unlocks|opens|shows|includes|contains|"
     r"remains|needs|belongs|matches|takes|saves|applies|covers|goes|does|appears|indicates|occurs|happens)\b)[a-z]+s)\b"
@@ -36,7 +36,10 @@ _COUNTED = re.compile(
 
 # A code is said in threes, but never so as to leave one character alone.
 _GROUP = r"(?P<group>[A-Za-z\d]{3}(?=[A-Za-z\d]{2})|[A-Za-z\d]++)"
-_MORE = re.compile(rf"[A-Za-z\d]|-[A-Z\d]|\)[ -]?\d| \d{{3,6}}{_END}| \d\d(?:[.,](?!\d)|$)")
+_MORE = re.compile(
+    rf"[A-Za-z\d]|-[A-Z\d]|\)[ -]?\d| \d{{3,6}}{END}"
+    r"| (?:\d\d|\d[A-Z]{2}(?<![AP]M))(?:[.,](?!\d)|$)"
+)
 _TOLL_FREE = re.compile(r"(?:-|\) ?)\d{3}-")
 _REST = Rules()
 
@@ -117,23 +120,23 @@ def _in_groups(written: str) -> list[str]:
     return [f"plus {chunks[0]}", *chunks[1:]] if written[0] == "+" else chunks
 
 
-@RULES.add(rf"\d{{4}}(?: \d{{4}}){{3}}{_END}|0\d{{1,4}}(?: \d{{3,6}}){{1,3}}{_END}")
-@RULES.add(rf"(?:1[-. ])?(?:\(\d{{3}}\) \d{{3}}[. ]|\d{{3}}[-. ]\d{{3}}[-. ])\d{{4}}{_END}")
-@RULES.add(rf"\+\d{{1,3}}(?:[-. ]?\(\d{{1,4}}\))?(?:[-. ]?\d){{6,12}}+{_END}")
+@RULES.add(rf"\d{{4}}(?: \d{{4}}){{3}}{END}|0\d{{1,4}}(?: \d{{3,6}}){{1,3}}{END}")
+@RULES.add(rf"(?:1[-. ])?(?:\(\d{{3}}\) \d{{3}}[. ]|\d{{3}}[-. ]\d{{3}}[-. ])\d{{4}}{END}")
+@RULES.add(rf"\+\d{{1,3}}(?:[-. ]?\(\d{{1,4}}\))?(?:[-. ]?\d){{6,12}}+{END}")
 def _phone(found: Found) -> Said:
     return _in_groups(found[0])
 
 
-@RULES.add(rf"\d{{2,4}}(?: \d{{2,4}}){{1,7}}{_END}")
-@RULES.add(rf"(?:\d{{2,8}}/\d{{4,8}}|\d{{3,6}}(?:\.\d{{3,6}}){{2,4}}){_END}")
+@RULES.add(rf"\d{{2,4}}(?: \d{{2,4}}){{1,7}}{END}")
+@RULES.add(rf"(?:\d{{2,8}}/\d{{4,8}}|\d{{3,6}}(?:\.\d{{3,6}}){{2,4}}){END}")
 def _cued_groups(found: Found) -> Said:
-    return _in_groups(found[0]) if is_cued(found) and not found.precedes(_COUNTED) else None
+    return _in_groups(found[0]) if is_cued(found) and not found.precedes(COUNTED) else None
 
 
 _STATE = re.compile(r"(?:^ ?|[,\n] )(?:[A-Z]{2}|D\.C\.) $")
 
 
-@RULES.add(rf"\d{{5}}{_END}")
+@RULES.add(rf"\d{{5}}{END}")
 def _zip_code(found: Found) -> Said:
     return digits(found[0]) if found.follows(_STATE) else None
 
@@ -150,7 +153,7 @@ _SEVERAL = re.compile(r"(?:codes|numbers|IDs) $")
 _EQUALS, _EQUALS_NEXT = re.compile("= ?$"), re.compile(" ?=")
 
 
-@RULES.add(rf"\d++(?:-\d++){{1,7}}+{_END}")
+@RULES.add(rf"\d++(?:-\d++){{1,7}}+{END}")
 def _hyphenated(found: Found) -> Said:
     groups = found[0].split("-")
     if len(groups) > 2:
@@ -164,7 +167,9 @@ def _hyphenated(found: Found) -> Said:
         return _in_groups(found[0])
     if found.follows(_SEVERAL) and shape[0] == shape[1] and groups[0].endswith("0"):
         return " to ".join(map(in_pairs, groups))
-    return _in_groups(found[0]) if max(shape) > 2 and is_cued(found) else None
+    lopsided = shape[1] - shape[0] > 1 and not groups[1].endswith("00")  # Unlike a range.
+    cued = is_cued(found) or (lopsided and is_weakly_cued(found))
+    return _in_groups(found[0]) if max(shape) > 2 and cued else None
 
 
 _HEADER = re.compile(rf"(?i)\b{NAMES_CODE}\b(?:, [^.!?]*)?\n (?:[^.!?]*[,\n] )?$")
@@ -194,7 +199,7 @@ def _names_something(found: Found) -> bool:
 _EMERGENCY = {"911", "999", "112", "111", "988", "311", "411", "211", "101", "000"}
 
 
-@RULES.add(rf"(?=(\d{{3,}}+){_END})(?P<group>\d{{3}}(?=\d{{3}})|\d++)")
+@RULES.add(rf"(?=(\d{{3,}}+){END})(?P<group>\d{{3}}(?=\d{{3}})|\d++)")
 def _digit_string(found: Found) -> Said:
     written = found[1]
     dialled = (len(written) >= 5 or written in _EMERGENCY) and found.follows(CALL_CUE)
@@ -206,72 +211,7 @@ def _digit_string(found: Found) -> Said:
     return None if counts else _group(found)
 
 
-_REST_COUNTS = re.compile(rf"\d*{_COUNTED.pattern}| ?(?:[kcm]?[mg]|lbs?|[KMG]B|ms|USD|EUR)\b")
-_ROOM_CUE = re.compile(
-    r"(?i)\b(?:room|suite|apt|apartment|unit|highway|route|error|status|http|boeing|rtx|gtx|"
-    r"port)\.?(?: number| is)* #?$|\b(?:port|room)s? (?:\d{2,5}(?:[-–]|,? (?:and |or |to )?))*$"
-)
-_STREET = re.compile(
-    r"[A-Z]? (?:[NSEW]\.? )?(?:(?:[A-Z][a-z]+|\d+[a-z]{2}) ){1,3}"
-    r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Lane|Ln|Way|Court|Place|Parkway|"
-    r"Terrace)\b"
-    r"| (?:error|status|response|OK|Not Found|Bad [GR]|Unauthorized|Forbidden|Too Many|Internal S|"
-    r"Service Un|Gateway T)|\([a-z]\)|[pi]\b"
-)
-
-
-@RULES.add(r"\d{3,4}(?!\d|[.,:/]\d)")
-def _room(found: Found) -> Said:
-    return in_pairs(found[0]) if found.follows(_ROOM_CUE) or found.precedes(_STREET) else None
-
-
-_VERSION_CUE = re.compile(
-    r"(?:\b(?i:version|python|release|section|ver\.?)|OS|Ubuntu|Android|Node) $"
-)
-
-
-_HOST = re.compile(r"(?:\d\.\d+\.\d+|localhost|\])$")
-
-
-@RULES.add(r"([:/])(\d{1,5})\b")
-def _port_or_mask(found: Found) -> Said:
-    if not found.follows(_HOST):
-        return None
-    return f"colon {digits(found[2])}" if found[1] == ":" else f"slash {cardinal(found[2])}"
-
-
-RULES.add(r"(\d{4,5}):(\d{2,5})\b")(lambda found: f"{digits(found[1])} colon {digits(found[2])}")
-
-
-@RULES.add(r"(?:(?<=\*)|(?<=\*#))(?<!\d\*)(?<!\d \*)\d{2,6}(?=[#* .,]|$)")
-def _star_code(found: Found) -> Said:
-    return digits(found[0]) if found.follows(_STAR_CODE) else None
-
-
-_STAR_CODE = re.compile(r"(?:^|[A-Za-z:,] )\*#?$")
-_MODEL = re.compile(
-    r"(?:\b[A-Za-z]{1,4}\d{1,4}[A-Za-z]{0,2}|\b[A-Z]{2,4})-$|\b(?:Ryzen|Ultra) \d[ -]$"
-)
-
-
-@RULES.add(r"\d{3,5}(?=[A-Z]{1,3}\d?\b|[^\w%]|$)(?![.,]\d)")
-def _model_number(found: Found) -> Said:
-    return in_pairs(found[0]) if found.follows(_MODEL) and not is_cued(found) else None
-
-
-@RULES.add(r"([vV](?=\d))?(\d++(?:\.(?:\d++|x\b))*+)")
-def _version(found: Found) -> Said:
-    parts = found[2].split(".")
-    if not (
-        len(parts) > 2
-        or found[0][0] == "v"
-        or (len(parts) == 2 and (found[1] or parts[1] == "x" or found.follows(_VERSION_CUE)))
-    ):
-        return None
-    if len(parts) == 4 and not found[1] and "x" not in parts:  # An IP address.
-        return " dot ".join(map(digits, parts))
-    said = " point ".join(part if part == "x" else cardinal(part) for part in parts)
-    return f"version {said}" if found[1] and not found.follows(_VERSION_CUE) else said
+_REST_COUNTS = re.compile(rf"\d*{COUNTED.pattern}| ?(?:[kcm]?[mg]|lbs?|[KMG]B|ms|USD|EUR)\b")
 
 
 _RUN = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")

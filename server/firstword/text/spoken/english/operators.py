@@ -216,7 +216,9 @@ def _slash(found: Found) -> Said:
 
 
 _ROOT_OR_PI = re.compile(r"(?:π|√\d+|[²³!])$")
-_BASE = re.compile(r"(?:[\d)]|(?<![A-Za-z])[A-Za-zπ]{1,2}) ?$")  # Not a word with a footnote.
+_BASE = re.compile(
+    r"(?:[\d)]|(?<![A-Za-z])(?:[A-Za-zπ]{1,2}|sin|cos|tan)) ?$"
+)  # Not a word with a footnote.
 
 
 @RULES.add(

@@ -202,6 +202,7 @@ def _per(found: Found) -> Said:
     return name if name == "each" else f"per {power} {name}"
 
 
+_OPERATOR = re.compile(r"(?:[=+]|=[^,.]{1,20} -) $")
 _PER = re.compile(r"\b(?:per|an?|one|each|every) $")
 
 
@@ -209,6 +210,8 @@ _PER = re.compile(r"\b(?:per|an?|one|each|every) $")
     r"(?:[kc]m|kg|mg|m[lL]|lbs|oz|kWh|mph|kcal|tb?sp|hrs|mins|mmHg|inHg|hPa|Mbps|[kMG]?Hz|[°º][CF])\b"
 )
 def _bare_unit(found: Found) -> Said:
+    if found[0] == "mg" and found.follows(_OPERATOR):  # A mass times gravity.
+        return None
     return named(_UNITS[found[0]], singular=bool(found.follows(_PER)))
 
 

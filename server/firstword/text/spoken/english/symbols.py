@@ -11,7 +11,8 @@ NAMES = table(
     """&=and; @=at; %=percent; ÷=divided by; ± +/-=plus or minus; ≈=approximately;
     ≠=is not equal to; ≤=less than or equal to; ≥=greater than or equal to; √=the square root of;
     ∞=infinity; π=pi; °=degrees; §=section; ¶=paragraph; ©=copyright; №=number; ♯=sharp; ♭=flat;
-    ∑=the sum of; ∫=the integral of; ∈=in; €=euros; £=pounds; ⌘=command"""
+    ∑=the sum of; ∫=the integral of; ∈=in; ∪=union; ∩=intersect;
+    €=euros; £=pounds; ⌘=command"""
 )
 NAMES |= {"<=": NAMES["≤"], ">=": NAMES["≥"], "!=": NAMES["≠"]}
 _RANGED_OVER = re.compile(r"(?i)\b(?:for|all|with|any) \w ?$")
