@@ -10,7 +10,6 @@ from firstword.core.health import Health
 from firstword.core.service import Service
 from firstword.errors import FirstwordError
 from firstword.logs import log_loop_error
-from firstword.runtimes.memory import share_heaps
 from firstword.settings import Settings
 from firstword.telemetry import Telemetry
 from firstword.transports import Transport
@@ -32,7 +31,6 @@ async def serve(settings: Settings) -> None:
     loop = asyncio.get_running_loop()
     loop.set_exception_handler(log_loop_error)
     raise_open_files()
-    share_heaps()
     server = Server(settings)
     loop.add_signal_handler(signal.SIGTERM, server.stop.set)
     loop.add_signal_handler(signal.SIGINT, server.interrupt)

@@ -65,5 +65,5 @@ def workshop(tmp_path_factory, piper_folder, listener):
 def host(workshop):
     voices = ("--voice", workshop.unruly, "--voice", workshop.plain, "--voice", PIPER)
     environment = workshop.environment | {"FIRSTWORD_ANYTHING": "private"}
-    with Server(*voices, env=environment) as running:
+    with Server(*voices, "--share-cache", env=environment) as running:
         yield running

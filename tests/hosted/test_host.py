@@ -87,7 +87,7 @@ def test_list_voices_says_what_each_can_do(host):
         stub = speech_pb2_grpc.SpeechServiceStub(channel)
         unruly, plain, own = stub.ListVoices(wire.ListVoicesRequest()).voices
     assert (unruly.styles, unruly.emotions) == (["warm"], ["happy", "sad"])
-    assert (plain.engine, plain.controls) == ("plain-piper", ["speed", "variation"])
+    assert (plain.engine, plain.controls) == ("plain-piper", ["speed", "variation", "volume"])
     assert (plain.times_estimated, own.times_estimated) == (True, False)
     assert "phonemes" in own.controls
 

@@ -230,7 +230,8 @@ async def test_the_websocket_speaks_the_contract(every_transport, url):
         async with session.ws_connect(f"{url}/v1/synthesize") as socket:
             await socket.send_str("[")
             assert "SynthesizeRequest" in (await socket.receive()).extra
-    assert [set(e) - {"utterance_id"} for e in events] == [{"started"}, {"segment"}, {"audio"}]
+    kinds = [set(event) - {"utterance_id"} for event in events]
+    assert kinds == [{"started"}, {"segment"}, {"audio", "first_audio"}]
     assert outcome_of(every_transport, len(text))["outcome"] == "cancelled"
 
 

@@ -1,20 +1,16 @@
-"""Keeps the process as small as what it holds."""
+"""Keeps the process as small as what it holds.
+
+Threads keep glibc's separate heaps. One shared heap saves 10 to 30 MB, but its lock costs two
+workers a quarter of their speed.
+"""
 
 import ctypes
 import gc
 import platform
 
-from firstword.runtimes.cpus import available_cpus
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _largest_tensors = {2 << 20}
-
-
-def share_heaps() -> None:
-    """Call it before threads start. In heaps of their own, none can reuse what another frees."""
-    if _GLIBC:
-        _GLIBC.mallopt(M_ARENA_MAX, max(1, available_cpus() // 2))
 
 
 def return_free_memory() -> None:
