@@ -20,7 +20,7 @@ async def main(address: str = "127.0.0.1:50051") -> None:
 
     def caption(word: Word) -> None:
         print("word:", word.text)
-        if word.text == "down":
+        if word.text == "kitchen":
             step_seen.set()  # A sensor would do this.
 
     body = Callbacks(
