@@ -21,6 +21,7 @@ from firstword.phonemes.hibari import HibariPhonemiser
 from firstword.runtimes import StepControl
 from firstword.runtimes.backends import Backend
 from firstword.runtimes.cpus import cpu_description
+from firstword.runtimes.memory import expect_tensors
 from firstword.text.segments import Ending, Segment
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 BUILDER_VERSION = 5  # Raise it with any change to what is prepared.
 PREPARE = "firstword.engines.hibari.prepare"
 CONTROLS = ("speed", "seed", "phonemes", "rate", "pitch", "phoneme_times")
+STEP_BYTES = 8 << 20  # About what a step allocates and frees.
 LEAST_STEP = 6 * HOP  # Less costs nearly as much.
 QUIET_OPENING = 5 * HOP  # It is trimmed away, and a second pass to make up for it would be dear.
 
@@ -41,6 +43,7 @@ class HibariEngine:
         self.gain: float = graphs.facts["gain"]
         self._slack: int = graphs.facts["slack"]
         self._phonemiser = phonemiser.result()
+        expect_tensors(STEP_BYTES)
         self._filler = Filler(self._phonemiser, file.language)
         log.info("%s runs on %s", file.name, backend)
         self.device = backend.steps_on
