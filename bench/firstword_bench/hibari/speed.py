@@ -24,7 +24,7 @@ from firstword_harness.servers import Server, firstword_server
 from firstword_harness.summary import Figures, holds, spread, summarise, summary_table, table
 from firstword_harness.targets import Endpoint
 
-ROUNDS, ROUND_SECONDS = 3, 1.5
+ROUNDS, ROUND_SECONDS = 3, 4
 LISTENING_SECONDS = 6
 TIMED_REPLIES = 60
 
