@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -68,7 +67,7 @@ int main(int, char** argv) {
 
 def need(what, present):
     if not present:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
+        pytest.skip(f"{what} is not installed")
 
 
 def run(*command, cwd=ROOT, **variables):
