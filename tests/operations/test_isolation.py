@@ -65,8 +65,32 @@ async def test_the_budget_refuses_quickly_spares_others_and_is_given_back():
     await service.close()
 
 
+async def test_queued_utterances_are_not_charged_as_if_they_spoke():
+    service = fake_service(engine := FakeEngine(), memory_bytes=40 << 20)
+    engine.gate.clear()
+    with service.open_stream() as stream:
+        for number in range(limits.OPEN_UTTERANCES):
+            await stream.send(str(number), "Hello, there.")
+        assert not any(service.refusals.values())
+    await service.close()
+
+
+async def test_background_work_leaves_listeners_their_share_of_the_budget():
+    service = fake_service(engine := FakeEngine(), memory_bytes=40 << 20)
+    engine.gate.clear()
+    with contextlib.ExitStack() as streams:
+        for _ in range(30):
+            last = streams.enter_context(service.open_stream(background=True))
+            await last.send("u", "Hello, there. " * 10_000)
+        assert "memory budget" in str((await anext(last))[1].error)
+        listener = streams.enter_context(service.open_stream())
+        await listener.send("u", "Hello, there.")
+        assert not isinstance((await anext(listener))[1], Ended)
+    await service.close()
+
+
 async def test_background_work_is_bounded_and_is_no_load():
-    service = fake_service(engine := FakeEngine())
+    service = fake_service(engine := FakeEngine(), memory_bytes=1 << 30)
     engine.gate.clear()
     service.voices.default.costs.load = lambda _: 0.5
     with contextlib.ExitStack() as streams:

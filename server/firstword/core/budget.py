@@ -10,6 +10,7 @@ from firstword.text.lexicon import Entry
 
 BASE_BYTES, BYTES_PER_CORE = 256 << 20, 128 << 20  # More cores hold more listeners.
 STREAM_SHARE = 0.25  # So that no one stream can have the others refused.
+BACKGROUND_SHARE = 0.5  # Nor can work that waits its turn have listeners refused.
 
 # Estimates, each rounded up from what was measured.
 UTTERANCE_BYTES = 16_000
@@ -25,9 +26,9 @@ class Budget:
         self.most_bytes = most_bytes or BASE_BYTES + BYTES_PER_CORE * available_cpus()
         self.held = 0
 
-    def check(self, size: int, held_by_stream: int = 0) -> None:
+    def check(self, size: int, held_by_stream: int = 0, *, background: bool = False) -> None:
         """Raises if `size` more bytes may not be held."""
-        if self.held + size > self.most_bytes:
+        if self.held + size > self.most_bytes * (BACKGROUND_SHARE if background else 1):
             self._on_refusal()
             raise FirstwordError(
                 f"the server's memory budget of {self.most_bytes >> 20:,} MB for requests is used "

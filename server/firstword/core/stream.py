@@ -143,7 +143,7 @@ class Stream:
         elif isinstance(request, Cancel | Finish | FirstwordError) and not opens:
             return
         if not self._own_voices:
-            self._resources.budget.check(size, self._charged)
+            self._resources.budget.check(size, self._charged, background=self._background)
 
     def _update(self, *, dispatch: bool = True) -> None:
         """Brings the session up to date, and then the workers, the budget and the reader."""

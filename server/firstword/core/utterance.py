@@ -79,7 +79,8 @@ class Utterance:
     @property
     def size(self) -> int:
         """About the bytes that it holds."""
-        return UTTERANCE_BYTES + self.request_bytes + SPEAKING_BYTES * self._sequencer.busy
+        speaking = bool(self.job or self.outbox.seconds)
+        return UTTERANCE_BYTES + self.request_bytes + SPEAKING_BYTES * speaking
 
     @property
     def resting(self) -> bool:
